@@ -22,6 +22,7 @@ from sublane.capture.worker.program import Program, Result
 
 # The interpreter holds several copies of every array.
 _MOST_BYTES = 2**30
+_SMALL_BYTES = 2**23
 _MOST_PRINTED = 100_000
 _SHOWN_INTEGERS = 8
 
@@ -31,6 +32,8 @@ def run(sample: Sample, job: Job) -> Run:
     if (size := sum(math.prod(arg.shape) * arg.dtype.itemsize for arg in arguments)) > _MOST_BYTES:
         message = f"The arguments take {size / 2**30:.1f} GiB, too much to interpret."
         return Run(Failure("run", "unsupported", f"{message} Use smaller shapes."))
+    # A small program takes longer to optimise than to run.
+    jax.config.update("jax_disable_most_optimizations", size <= _SMALL_BYTES)
     given = sample.given_values(job.interpreter.seed)
     sequences = Sequences(sample.roles, dict(zip(sample.leaf_names, arguments, strict=True)))
     legal = _with_declared(given, arguments, sample, sequences, job.interpreter.seed)

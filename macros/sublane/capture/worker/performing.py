@@ -18,7 +18,7 @@ from sublane.capture.worker import environment, targets
 from sublane.capture.worker.failures import describe
 from sublane.capture.worker.loading import subjects
 from sublane.capture.worker.loading.sample import Sample
-from sublane.capture.worker.private import devices, warming
+from sublane.capture.worker.private import callbacks, devices, warming
 from sublane.capture.worker.private import pallas as jax_private
 from sublane.capture.worker.private.resident import Resident
 
@@ -87,6 +87,7 @@ def perform(
     result: object
     with contextlib.ExitStack() as patches, inputs.recording(True, opened) as read:
         patches.enter_context(jax_private.with_own_lines())
+        patches.enter_context(callbacks.given_numpy())
         if request.ignore_interpret and not kind.interprets:
             patches.enter_context(jax_private.interpret_overridden(False))
         try:

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import importlib
 
-from jax._src import xla_bridge
+from jax._src import source_info_util, xla_bridge
 from jax._src.lib import xla_client
 
 
@@ -13,11 +13,14 @@ def for_any_job() -> None:
     # Only the CPU runs anything, so no job need search the installed packages for plugins.
     xla_bridge._plugins_registered = True
     _import("jaxlib.mlir.dialects.mhlo", "jaxlib.mlir.dialects.builtin", "numpy.ma", "numpy.random")
+    source_info_util.is_user_filename(__file__)  # it compiles a long pattern
 
 
 @functools.cache
 def for_interpreting() -> None:
     _import("jax._src.pallas.mosaic_gpu.interpret.interpret_pallas_call")
+    _import("jax.experimental.multihost_utils")
+    source_info_util.is_user_filename(__file__)  # each of those imports has changed the pattern
 
 
 @functools.cache
