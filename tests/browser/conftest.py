@@ -15,6 +15,11 @@ from sites import Site
 SUB_PATH = "/some/where/"
 # Playwright matches a pattern itself, where a function would hold up each request for Python.
 OUTSIDE = re.compile(r"^(?!http://127\.0\.0\.1:|file:)")
+INDEX = re.compile(r"/search/search_index\.json$")
+EMPTY_INDEX = {
+    "config": {"lang": ["en"], "separator": " ", "pipeline": [], "fields": {}},
+    "docs": [],
+}
 expect.set_options(timeout=30_000)  # a busy machine must not fail a test
 
 
@@ -73,10 +78,12 @@ def visit(browser):
         faults.append(f"outside request: {route.request.url}")
         route.abort()
 
-    def open_page(address, width=1440, **options):
+    def open_page(address, width=1440, searches=False, **options):
         context = browser.new_context(viewport={"width": width, "height": 900}, **options)
         contexts.append(context)
         context.route(OUTSIDE, keep_local)
+        if not searches:  # or each page would spend a second on indexing the course
+            context.route(INDEX, lambda route: route.fulfill(json=EMPTY_INDEX))
         context.on("weberror", lambda error: faults.append(str(error.error)))
         page = context.new_page()
         page.goto(address)

@@ -55,7 +55,7 @@ QUERIES = {
 @pytest.fixture
 def search(course, serve, visit):
     root = serve(course)
-    page = visit(root + "glossary/")
+    page = visit(root + "glossary/", searches=True)
     box, count = page.get_by_placeholder("Search"), page.locator(".md-search-result__meta")
 
     def pages_for(query):
