@@ -1,5 +1,6 @@
 """Lessons and chapters: what their front matter must say, and their order on the path."""
 
+import functools
 import itertools
 import re
 from collections.abc import Mapping
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 from sublane.course.front_matter import COMMON_FIELDS, read_front_matter
 from sublane.course.ids import ID, ID_RULE
-from sublane.course.labs import LAB_PAGE, Lab
+from sublane.course.labs import Lab
 from sublane.course.mastery import Streak, Task, load_mastery
 from sublane.course.yamlfile import Located, Node
 from sublane.errors import FileError
@@ -73,18 +74,21 @@ class Path:
         return [lesson for chapter in self.chapters for lesson in chapter.lessons]
 
     def stop_at(self, page: str) -> Stop | None:
-        if not (on_path(page) or LAB_PAGE.fullmatch(page)):  # every page of a site is asked about
-            return None
-        return next((stop for stop in self.stops if stop.page == page), None)
+        return self._places.get(page, (None, None))[1]
 
     def chapter_of(self, page: str) -> Chapter | None:
-        return next((c for c in self.chapters if any(s.page == page for s in c.stops)), None)
+        return self._places.get(page, (None, None))[0]
 
     def neighbours(self, page: str) -> list[Stop | None]:
         """What comes before a page on the path, and what comes after."""
         stops = self.stops
         at = [stop.page for stop in stops].index(page)
         return [stops[at - 1] if at else None, stops[at + 1] if at + 1 < len(stops) else None]
+
+    @functools.cached_property
+    def _places(self) -> dict[str | None, tuple[Chapter, Stop]]:
+        """Made at the first question, so every lab must have joined its chapter by then."""
+        return {stop.page: (chapter, stop) for chapter in self.chapters for stop in chapter.stops}
 
 
 def on_path(page: str) -> bool:

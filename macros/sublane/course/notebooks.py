@@ -1,5 +1,6 @@
 """Notebooks for readers who would install nothing: for a lab, a lesson, or their own kernel."""
 
+import functools
 import json
 import sys
 from collections.abc import Mapping, Sequence
@@ -247,6 +248,7 @@ def _writing(name: str, text: str) -> Cell:
     return "code", f"%%writefile {json.dumps(name, ensure_ascii=False)}\n{text}"
 
 
+@functools.lru_cache(maxsize=1024)  # under `mkdocs serve`, most are as they were
 def _notebook(*cells: Cell) -> bytes:
     unrun: dict[str, object] = {"execution_count": None, "outputs": []}
     described = [

@@ -3,6 +3,7 @@
 Every scalar stays the text that the author typed: a term called `no` is not a boolean.
 """
 
+import functools
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NoReturn
@@ -114,7 +115,7 @@ class Node:
 
 def read_yaml(text: str, file: str, what: str, first_line: int = 1) -> Node:
     try:
-        return Node(file, first_line, what, yaml.compose(text, _LOADER))
+        return Node(file, first_line, what, _composed(text))
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         line = mark.line if mark else text.count("\n", 0, getattr(error, "position", 0))
@@ -124,6 +125,12 @@ def read_yaml(text: str, file: str, what: str, first_line: int = 1) -> Node:
             fix = "It holds no-break spaces, as text pasted from a web page does: retype them."
         message = f"This is not valid YAML: {problem}. {fix}"
         raise FileError(file, first_line + line, message) from None
+
+
+@functools.lru_cache(maxsize=4096)  # under `mkdocs serve`, most texts are as they were
+def _composed(text: str) -> yaml.Node | None:
+    node: yaml.Node | None = yaml.compose(text, _LOADER)
+    return node
 
 
 def decode(content: bytes, file: str) -> str:

@@ -7,9 +7,9 @@ from pathlib import Path
 from mkdocs.config.config_options import ExtraScriptValue
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
+from mkdocs.utils import write_file
 
 from sublane.figures.drawing.sheet import static_files
-from sublane.machine import write_whole
 from sublane.site.build import ASSETS
 
 _PACKAGES = ("sublane.figures", "sublane.site")
@@ -41,7 +41,7 @@ def configure(config: MkDocsConfig) -> None:
 
 def write_attachments(attachments: Mapping[str, bytes], site: Path) -> None:
     for location, content in attachments.items():
-        write_whole(site / location, content)
+        write_file(content, f"{site}/{location}")
 
 
 def add_files(files: Files, config: MkDocsConfig) -> None:

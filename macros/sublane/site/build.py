@@ -20,6 +20,9 @@ from sublane.sycl import toolchain
 ASSETS = "assets/sublane"
 TOOLS = {"libtpu": "libtpu", "sycl": toolchain.TOOL, "triton": triton.TOOL}
 """The optional tools: what an author calls each, and what a gap does."""
+OWN_ANCHORS = ("can-you", "errors", "readings")
+"""Those of the sections that the frame adds to a lesson."""
+AFTER_THE_PROSE = ("check-yourself", *OWN_ANCHORS)
 
 per_page = functools.lru_cache(maxsize=8192)
 """Under `mkdocs serve`, most pages are as they were. With too few slots, none would hit."""
@@ -60,6 +63,11 @@ class Build:
             self._texts[path] = file.content_string
         return self._texts[path]
 
+    def keep_text(self, file: File, text: str) -> None:
+        """For a caller that has just read the file."""
+        if file.abs_src_path:
+            self._texts[file.abs_src_path] = text
+
     def requires(self, tool: str) -> bool:
         return self.complete and tool not in self.may_lack
 
@@ -85,12 +93,12 @@ class Build:
 
     def shown_source(self, source: str) -> str:
         """The same, for a path under the docs folder."""
-        return _shown_source(self.project, self.docs, source)
+        return _shown_source(str(self.project), str(self.docs), source)
 
 
 @per_page
-def _shown_source(project: Path, docs: Path, source: str) -> str:
-    return Path(os.path.relpath(docs / source, project)).as_posix()
+def _shown_source(project: str, docs: str, source: str) -> str:
+    return Path(os.path.relpath(Path(docs, source), project)).as_posix()
 
 
 def _outline(chapter: lessons.Chapter) -> tuple[object, ...]:

@@ -22,4 +22,5 @@ class Delimiters(NamedTuple):
 
     def occur_in(self, text: str) -> bool:
         """Whether a text opens a tag, in code or outside it. If not, Jinja would leave it alone."""
-        return any(opening in text for opening, _ in self)
+        # One character is found much faster than two.
+        return any(opening[:1] in text and opening in text for opening, _ in self)

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import gc
 import logging
 from collections.abc import Mapping
 from pathlib import Path
@@ -34,7 +35,7 @@ from sublane.site.pages.recall import Recall
 from sublane.site.pages.references import MARK, References
 from sublane.site.pages.result import PageResult, Problem, distinct
 from sublane.site.pages.state import PageState, current_page, render
-from sublane.site.pages.store import Memory, Store
+from sublane.site.pages.store import Store
 from sublane.site.pages.theming import Theming
 from sublane.site.search import index
 from sublane.site.templating import guards
@@ -44,6 +45,7 @@ from sublane.words import counted
 
 log = logging.getLogger("mkdocs.plugins.sublane")
 _front_matter_apart = per_page(get_data)
+_USUAL_COLLECTING = gc.get_threshold()
 
 
 class SublanePlugin(MacrosPlugin):  # type: ignore[misc]
@@ -56,7 +58,7 @@ class SublanePlugin(MacrosPlugin):  # type: ignore[misc]
         """Set it before the build to lend the plugin workers that are already running."""
         self._own_session: Session | None = None
         self._expansions: Expansions | None = None
-        self._memory: Memory = {}
+        self._store: Store | None = None
         self._filling: filling.Filling | None = None
         self._theming = Theming()
         self._recall = Recall(keeps=False)
@@ -67,6 +69,7 @@ class SublanePlugin(MacrosPlugin):  # type: ignore[misc]
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self._serving, self._dirty = command == "serve", dirty
         self._recall = Recall(keeps=self._serving)
+        gc.set_threshold(100_000, 3, 3)  # a build keeps most of what it makes until it ends
         if self._serving and filling.server_will_reload():
             try:
                 self._filling = filling.Filling()
@@ -80,7 +83,8 @@ class SublanePlugin(MacrosPlugin):  # type: ignore[misc]
             self._filling.connect(server)
 
     def on_shutdown(self) -> None:
-        self._memory.clear()
+        self._store = None
+        gc.set_threshold(*_USUAL_COLLECTING)
         self._references, self._recall = References(), Recall(keeps=False)
         if self._filling:
             self._filling.close()
@@ -190,7 +194,8 @@ class SublanePlugin(MacrosPlugin):  # type: ignore[misc]
         folder = self._build.project / self.config["cache_dir"] / STORED_PAGES
         # One thread more than workers, so that a worker never waits for a page to be drawn.
         threads = self.config["workers"] + 1
-        store, earlier = Store(self._build, folder, self._memory), self._expansions
+        store = self._store = Store(self._build, folder, self._store)
+        earlier = self._expansions
         patience, head_start = None, 0
         if self._filling:
             patience = filling.PATIENCE_AFTER_A_SAVE if earlier else filling.PATIENCE
@@ -256,7 +261,8 @@ class SublanePlugin(MacrosPlugin):  # type: ignore[misc]
             body = frame.frame(
                 state, name, body, functools.partial(self._expander.expand, page.meta)
             )
-            body = f"{body}\n\n{self._finished(None) or practice.body(state)}"
+            drill = practice.is_drill(self._build, name) and self._finished(None)
+            body = f"{body}\n\n{drill or practice.body(state)}"
         if name == self._build.op_reference:
             return f"{body}\n\n{op_reference.outline(self._build)}"
         return f"{body}\n\n{self._glossary.entries()}" if name == glossary.PAGE else body

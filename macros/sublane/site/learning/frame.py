@@ -11,14 +11,11 @@ from sublane.course.labs import Lab
 from sublane.course.lessons import Chapter, Lesson
 from sublane.course.work import item_of
 from sublane.course.yamlfile import Located
+from sublane.site.build import AFTER_THE_PROSE
 from sublane.site.learning import notebooks, practice
 from sublane.site.pages.state import PageState, render
 
 Expand = Callable[[Located], str]
-
-OWN_ANCHORS = ("can-you", "errors", "readings")
-"""Those of the sections that the frame adds to a lesson."""
-_UNNUMBERED = {"check-yourself", *OWN_ANCHORS}
 
 
 def frame(page: PageState, source: str, body: str, expand: Expand) -> str:
@@ -71,7 +68,7 @@ def number_sections(page: PageState, html: str) -> str:
 
     def numbered(heading: re.Match[str]) -> str:
         nonlocal count
-        if heading[1] in _UNNUMBERED:
+        if heading[1] in AFTER_THE_PROSE:
             return heading[0]
         count += 1
         return heading[0] + page.hold(f'<span class="sl-section">{count}</span> ')

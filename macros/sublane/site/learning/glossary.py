@@ -42,9 +42,8 @@ class Glossary:
         self._titles = {term.id: self._title(term) for term in terms}
         self._by_id = {term.id: term for term in terms}
         # "Sublane" is the product, and not a row of a register.
-        self._spellings = frozenset(
-            (spelling, term.id) for term in terms for spelling in term.spellings - {"Sublane"}
-        )
+        pairs = ((each, term.id) for term in terms for each in term.spellings - {"Sublane"})
+        self._spellings = _interned(frozenset(pairs))
         for term in terms:
             if term.taught_in and own.link_to_source(term.taught_in.text) is None:
                 own.complain(
@@ -104,6 +103,12 @@ class Glossary:
             return stop.title
         heading = re.search(r"^(?:# |title: )(.+)", file.content_string, re.MULTILINE)
         return heading[1].strip("\"' ") if heading else file.name
+
+
+@functools.lru_cache(maxsize=8)
+def _interned(spellings: Spellings) -> Spellings:
+    """The same object in each build, or `_linked` would compare two whole sets for every page."""
+    return spellings
 
 
 @per_page

@@ -13,9 +13,9 @@ from sublane.course.front_matter import read_front_matter
 from sublane.course.glossary import Term, load_glossary
 from sublane.course.yamlfile import decode
 from sublane.errors import FileError, unknown
-from sublane.site.build import Build, per_page
+from sublane.site.build import OWN_ANCHORS, Build, per_page
 from sublane.site.delimiters import Delimiters
-from sublane.site.learning import frame, glossary
+from sublane.site.learning import glossary
 from sublane.site.templating.literals import with_code_hidden
 
 _HEADING_ID = re.compile(r"^#+ .*\{:? *#([\w-]+)[^}\n]*\}", re.MULTILINE)
@@ -28,6 +28,7 @@ def decode_pages(build: Build) -> None:
             content = file.content_bytes
             if (text := decode(content, build.shown_source(file.src_uri))).encode() != content:
                 file.content_string = text
+            build.keep_text(file, text)
         except FileError as fault:
             build.problems.append(fault)
             file.content_string = ""
@@ -85,7 +86,7 @@ def faults_of(build: Build, page: Page) -> Iterator[FileError]:
         except FileError as broken:
             yield broken
     is_lesson = isinstance(build.path.stop_at(name), lessons.Lesson)
-    taken = dict.fromkeys(frame.OWN_ANCHORS if is_lesson else (), "in the lesson's frame")
+    taken = dict.fromkeys(OWN_ANCHORS if is_lesson else (), "in the lesson's frame")
     for id, line in _heading_ids(text, build.delimiters):
         if id in taken:
             yield FileError(shown, line, f"The id {id!r} is already {taken[id]}. Choose another.")

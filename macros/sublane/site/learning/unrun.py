@@ -10,6 +10,7 @@ import yaml
 
 from sublane.course.front_matter import read_front_matter
 from sublane.errors import FileError
+from sublane.site.build import per_page
 from sublane.site.delimiters import Delimiters
 from sublane.site.learning.glossary import SOURCE
 from sublane.site.pages.state import PageState
@@ -50,16 +51,19 @@ def check_front_matter(page: PageState, text: str, macros: Collection[str]) -> N
 def check_html(page: PageState, html: str, macros: Collection[str], glossary: str) -> None:
     """The last resort, whatever kept the macro from Jinja. `glossary` is the text of its file."""
     delimiters = page.build.delimiters
-    calls = _calls(delimiters, tuple(macros))
-    if not calls.search(html := page.release(html)):
-        return
-    shown = {entities.unescape(call) for call in calls.findall(_CODE.sub("", html))}
-    for call in sorted(shown):
+    for call in _shown_calls(page.release(html), delimiters, tuple(macros)):
         if not any(call in block for block in raw_blocks(_text(page, page.source), delimiters)):
             if place := next(_places(page, call, glossary), None):
                 page.complain(_NOT_RUN, *place)
             else:
                 page.complain(f"Something puts {call!r} into this page. {_NOT_RUN}", line=1)
+
+
+@per_page
+def _shown_calls(html: str, delimiters: Delimiters, macros: tuple[str, ...]) -> list[str]:
+    calls = _calls(delimiters, macros)
+    found = calls.findall(_CODE.sub("", html)) if calls.search(html) else []
+    return sorted(set(map(entities.unescape, found)))
 
 
 def _places(page: PageState, call: str, glossary: str) -> Iterator[tuple[str, int]]:

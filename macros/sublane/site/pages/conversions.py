@@ -11,6 +11,7 @@ from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page
 from mkdocs.structure.toc import AnchorLink, get_toc
 
+from sublane.capture.inputs import digest
 from sublane.site.build import per_page
 from sublane.site.pages.references import MARK, References
 from sublane.site.pages.store import Store
@@ -63,7 +64,8 @@ class Conversions:
         )
         marks = [_MARKS[name] for name in names if name in _MARKS]
         self._marks = re.compile("|".join(marks) or r"(?!)")
-        self._settings = names, options, config.use_directory_urls, dict(config.validation.links)
+        links = dict(config.validation.links)
+        self._settings = store.key(names, options, config.use_directory_urls, links)
 
     def take_over(self, page: Page) -> None:
         """MkDocs has no event around its conversion, so the page's own method is wrapped."""
@@ -71,7 +73,7 @@ class Conversions:
 
         def render(config: MkDocsConfig, files: Files) -> None:
             markdown, references = page.markdown or "", self._references
-            key = self._store.key(self._settings, markdown)
+            key = _key(self._settings, markdown)
 
             def is_current(known: _Conversion) -> bool:
                 return known.key == key and _has(files, known.targets)
@@ -101,6 +103,11 @@ class Conversions:
 
         if self._possible and type(page).render is Page.render:
             page.render = render  # type: ignore[method-assign]
+
+
+@per_page
+def _key(settings: str, markdown: str) -> str:
+    return digest(ascii((settings, markdown)).encode())
 
 
 @per_page

@@ -13,16 +13,18 @@ from sublane.capture.paths import OWN_ROOT
 from sublane.site.build import Build
 
 Stored = TypeVar("Stored", bound=msgspec.Struct)
-Memory = dict[str, tuple[Inputs, object]]
 
 
 class Store:
     """Serves one build. A page has one slot for each step, so old results do not pile up."""
 
-    def __init__(self, build: Build, folder: Path, memory: Memory) -> None:
-        self._cache = Cache(folder, build.project)
-        self._memory = memory
-        self._versions = build.capturer.versions
+    def __init__(self, build: Build, folder: Path, earlier: "Store | None") -> None:
+        self._place = folder, build.project
+        # A new cache would look for entries to prune at every save.
+        same = earlier if earlier and earlier._place == self._place else None
+        self._cache: Cache = same._cache if same else Cache(*self._place)
+        self._memory: dict[str, tuple[Inputs, object]] = earlier._memory if earlier else {}
+        self._versions = str(build.capturer.versions)
         self._software = _package_code(), build.capturer.installation
         # Many pages read the same files.
         self._holds = functools.cache(lambda name, state: inputs.unchanged({name: state}))

@@ -10,13 +10,12 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from sublane.site.build import per_page
+from sublane.site.build import AFTER_THE_PROSE, per_page
 
 Entry = dict[str, Any]
 
-_AFTER_THE_PROSE = ("check-yourself", "can-you", "errors", "readings")
 _OPENING = re.compile(r"(?:<p>)?(.*?)(?:</p>|(?<=[.?!])\s+(?=[A-Z<])|<(?:pre|ul|ol)>|$)", re.DOTALL)
-_TAG = re.compile(r"<[^>]*>")
+TAG = re.compile(r"<[^>]*>")
 _LONGEST_OPENING = 300
 _PAGES_FOR_A_NAME = 12
 
@@ -29,7 +28,8 @@ def abridge(entries: Sequence[Entry], lessons: Collection[str], separator: str) 
         sections = tuple((entry["text"], _is_prose(entry, url in lessons)) for entry in page)
         for entry, (text, words) in zip(page, _abridged(sections, separator), strict=True):
             # Every sample has `jax.numpy`, and the first pages with a name are those that teach it.
-            pages_with.update(names := entry.pop("names", "").split())
+            if names := entry.pop("names", "").split():
+                pages_with.update(names)
             rare = [name for name in names if pages_with[name] <= _PAGES_FOR_A_NAME]
             entry["text"] = text
             if hidden := " ".join(dict.fromkeys([*rare, *words])):
@@ -39,7 +39,7 @@ def abridge(entries: Sequence[Entry], lessons: Collection[str], separator: str) 
 
 
 def _is_prose(entry: Entry, in_lesson: bool) -> bool:
-    return in_lesson and entry["location"].partition("#")[2] not in _AFTER_THE_PROSE
+    return in_lesson and entry["location"].partition("#")[2] not in AFTER_THE_PROSE
 
 
 @per_page
@@ -50,7 +50,7 @@ def _abridged(
     seen: set[str] = set()
 
     def new_words(html: str) -> list[str]:
-        words = dict.fromkeys(re.split(separator, _TAG.sub(" ", html).lower()))
+        words = dict.fromkeys(re.split(separator, TAG.sub(" ", html).lower()))
         new = [word for word in words if len(word) > 1 and word not in seen]
         seen.update(new)
         return new
@@ -65,5 +65,5 @@ def _abridged(
 
 def _opening(html: str) -> str:
     """The first sentence, if the section opens with one and not with a table or a listing."""
-    sentence = _TAG.sub("", found[1]).strip() if (found := _OPENING.match(html)) else ""
+    sentence = TAG.sub("", found[1]).strip() if (found := _OPENING.match(html)) else ""
     return f"<p>{sentence}</p>" if 0 < len(sentence) <= _LONGEST_OPENING else ""

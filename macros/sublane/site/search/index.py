@@ -4,22 +4,23 @@ Figures are held back from the index, since their text would swamp it. Only thei
 """
 
 import html as entities
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from sublane.checks import atlas
 from sublane.course.glossary import Term
 from sublane.machine import write_whole
 from sublane.site.build import Build, per_page
-from sublane.site.search.abridging import abridge
+from sublane.site.search.abridging import TAG, abridge
 
 _HEADING = re.compile(r'<h[2-6][^>]* id="([^"]*)"')
 _CODE = re.compile(r"<(pre|code)\b.*?</\1>", re.DOTALL)
-_ROW, _TAG = re.compile(r'<span class="sl-row'), re.compile(r"<[^>]*>")
+_ROW = re.compile(r'<span class="sl-row')
 _NAME = re.compile(r"(?<![\w%.])[A-Za-z]\w*(?:\.[A-Za-z]\w*)*")
 _LOOKS_LIKE_A_NAME = re.compile(r"[._]|[a-z][A-Z]")
 
@@ -44,9 +45,10 @@ def names_by_anchor(html: str) -> dict[str, str]:
     return {at: " ".join(name for name in first if first[name] == at) for at in pieces[::2]}
 
 
+@per_page
 def _names_in(html: str) -> list[str]:
     code = "\n".join(found[0] for found in _CODE.finditer(html))
-    text = entities.unescape(_TAG.sub("", _ROW.sub("\n<", code)))
+    text = entities.unescape(TAG.sub("", _ROW.sub("\n<", code)))
     return _with_endings(name for name in _NAME.findall(text) if _LOOKS_LIKE_A_NAME.search(name))
 
 
@@ -61,7 +63,7 @@ def improve_index(
 ) -> None:
     """`names` is by each page's URL. Another search plugin's index is left alone."""
     file = site / "search" / "search_index.json"
-    index = json.loads(file.read_bytes()) if file.is_file() else {}
+    index = msgspec.json.decode(file.read_bytes()) if file.is_file() else {}
     if "fields" not in index.get("config", {}):
         return
     _configure(index["config"])
@@ -71,25 +73,25 @@ def improve_index(
         topics = declared if isinstance(declared, list) else [declared] * bool(declared)
         places.append((source.src_uri, _with_endings(map(str, topics))))
     taught = _by_location(build, places)
-    messages = _by_location(
-        build, ((entry.page, entry.openings + entry.patterns) for entry in atlas.entries())
-    )
     explained, weights = _explained(build, index["docs"]), _weights(build)
+    messages = ((entry.page, entry.openings + entry.patterns) for entry in atlas.entries())
+    for location, texts in _by_location(build, messages).items():
+        explained[location] += texts
+    has_path = bool(build.path.stops)
     for entry in index["docs"]:
         location = entry["location"]
         url, _, anchor = location.partition("#")
-        added = {
-            "names": names.get(url, {}).get(anchor, ""),
-            "teaches": ", ".join(taught[location]),
-            "explains": ", ".join(explained[location] + messages[location]),
-        }
-        entry |= {name: entities.escape(text, quote=False) for name, text in added.items() if text}
-        if build.path.stops and (weight := weights.get(url, _OUTSIDE_THE_COURSE)) != 1:
+        if text := names.get(url, {}).get(anchor):
+            entry["names"] = entities.escape(text, quote=False)
+        for field, topics in (("teaches", taught), ("explains", explained)):
+            if text := ", ".join(topics.get(location, ())):
+                entry[field] = entities.escape(text, quote=False)
+        if has_path and (weight := weights.get(url, _OUTSIDE_THE_COURSE)) != 1:
             entry.setdefault("boost", weight)
     # A separator of the site's own is written for JavaScript, and may be no pattern to Python.
-    if build.path.stops and index["config"]["separator"] == _SEPARATOR:
+    if has_path and index["config"]["separator"] == _SEPARATOR:
         index["docs"] = list(abridge(index["docs"], _lessons(build), _SEPARATOR))
-    write_whole(file, json.dumps(index, separators=(",", ":"), ensure_ascii=False).encode())
+    write_whole(file, msgspec.json.encode(index))
 
 
 def _configure(config: dict[str, Any]) -> None:

@@ -3,6 +3,7 @@
 import ast
 import builtins
 import functools
+import os
 import re
 import symtable
 import sys
@@ -15,7 +16,7 @@ from typing import Any
 from sublane.capture import inputs
 from sublane.capture.paths import is_local
 from sublane.errors import Gap, SublaneError
-from sublane.site.build import Build
+from sublane.site.build import Build, per_page
 from sublane.site.pages.state import PageState
 from sublane.site.templating.absent import Absent, Reported, pass_on_unless_the_pages
 
@@ -31,18 +32,23 @@ def take_out(build: Build) -> set[Path]:
     A sample is never one, and neither is a file that a page links to or shows.
     """
     pages = build.files.documentation_pages()
-    beside = {(build.docs / page.src_uri).with_suffix(".py") for page in pages}
+    names = {f"{page.src_uri.rpartition('.')[0]}.py" for page in pages}
+    beside = (build.docs / name for name in names if os.access(f"{build.docs}/{name}", os.F_OK))
     found = {path for path in beside if path.is_file() and not path.is_relative_to(build.samples)}
     if not found:
         return set()
-    texts = map(build.text_of, pages)
-    shown = {name for text in texts if ".py" in text for name in _SHOWN.findall(text)}
+    shown = {name for page in pages for name in _shown_in(build.text_of(page))}
     found = {path for path in found if path.name not in shown}
     for path in with_imports(found):
         file = build.files.get_file_from_path(path.relative_to(build.docs).as_posix())
         if file and path.name not in shown:
             build.files.remove(file)
     return found
+
+
+@per_page
+def _shown_in(text: str) -> list[str]:
+    return _SHOWN.findall(text) if ".py" in text else []
 
 
 def with_imports(files: Iterable[Path]) -> list[Path]:

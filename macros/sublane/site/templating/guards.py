@@ -262,6 +262,7 @@ class _GuardingGenerator(CodeGenerator):
 def install(environment: jinja2.Environment, macros: Collection[str]) -> None:
     """`macros` are the names to suggest for one that is unknown."""
     environment.code_generator_class = _GuardingGenerator
+    environment.optimized = False  # a page is rendered once, so folding its constants gains nothing
     environment.undefined = type("Unknown", (_Unknown,), {"macros": macros})
     environment.extend(guards=_Guards(environment.globals))
     environment.add_extension(LiteralCode)
@@ -277,7 +278,9 @@ def stands_alone(environment: jinja2.Environment, text: str, outside: Collection
     bare.globals = {}
     try:
         tree = bare.parse(text)
-        names = meta.find_undeclared_variables(tree)
+        names = {node.name for node in tree.find_all(nodes.Name)}
+        if not names.isdisjoint(outside):  # only then is it worth asking which are the page's own
+            names = meta.find_undeclared_variables(tree)
     except jinja2.TemplateSyntaxError:
         return False
     # A variable does not hide a macro from a call.
