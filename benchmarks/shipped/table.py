@@ -12,7 +12,9 @@ _LONGEST = 150
 # The first that fits shortens a sentence. One that none fits is shown as it is.
 _FEW_WORDS = {
     r"the MXU's rounding": "MXU rounding",
-    r"runs on a SparseCore": "Results: it runs on a SparseCore",
+    r"its memory.*runs on a SparseCore": "Memory of a SparseCore",
+    r"a SparseCore does the same": "That a SparseCore does what Sublane's model of one does",
+    r"its results.*model of a SparseCore (.*)": r"Results: the model of a SparseCore \1",
     r"got through only|longer than": "Results: too slow to interpret",
     r"a split over cores": "A split of an inner axis over cores",
     r"its results.*JAX's interpreter (.*)": r"Results: the interpreter \1",

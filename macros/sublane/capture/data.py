@@ -480,6 +480,8 @@ class Run(Struct, frozen=True):
     """Of a series, in words: the smallest case that fails, or else all that was tried."""
     by_padding: bool = False
     """Whether that case is right once all that no sequence owns is finite."""
+    sparse: bool = False
+    """Whether it rests on Sublane's model of a SparseCore."""
 
     @property
     def matches(self) -> bool:

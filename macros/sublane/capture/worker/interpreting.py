@@ -55,6 +55,7 @@ def run(sample: Sample, job: Job) -> Run:
         made_up=_made_up(sample, given, inputs),
         inputs_dropped=sample.inputs_dropped,
         declared=tuple(sequences.counts),
+        sparse=program.seen.sparse,
     )
 
 

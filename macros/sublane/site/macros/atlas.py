@@ -180,9 +180,7 @@ def _message(page: PageState, broken: Kernel, failure: Failure) -> str:
 def _fix(page: PageState, entry: Entry, fixed: Kernel) -> str:
     # Edge values take more runs, and can give no error and no other entry.
     verdict = check(fixed, ignored=["layout", *["edge-values"] * (entry.id != "edge-value")])
-    # The checker does not run a SparseCore kernel.
-    is_sparse = verdict.ok and any(call.core != "tensor" for call in fixed.lowered.calls)
-    is_right = fixed.run().matches if is_sparse else verdict.matches
+    is_right, is_sparse = verdict.matches, verdict.run and verdict.run.sparse
     if not is_right or entry in [finding.atlas for finding in verdict.findings]:
         raise SublaneError(
             f"{fixed.request.label} must pass `sublane check` and match reference. "

@@ -36,6 +36,8 @@ class Observations:
     found: list[chip_ops.Found] = dataclasses.field(default_factory=list)
     ref_names: dict[int, str] = dataclasses.field(default_factory=dict)
     """By the number that the interpreter's messages give a buffer."""
+    sparse: bool = False
+    """Whether a kernel was given to the model of a SparseCore."""
 
 
 @contextlib.contextmanager
@@ -80,6 +82,7 @@ def interpreting(
             ),
         ):
             if is_sparse(params.get("mesh")):
+                seen.sparse = True
                 return subcores.call(run_kernel, *args, interpret_params=recording, **params)
             return run_kernel(*args, interpret_params=recording, **params)
 
