@@ -200,9 +200,25 @@ def test_a_copy_past_the_end_names_its_own_line_and_its_ref(session):
     assert "sync_copy" in finding.failure.code and "end of x_hbm" in finding.message
 
 
-def test_a_sparsecore_kernel_is_compiled_and_says_why_it_is_not_run(session):
+def test_a_sparsecore_kernel_is_run_in_a_model_and_says_so(session):
     found = session.check(SAMPLES / "sparse_copy.py", chip="v6e")
-    assert found.ok and not found.matches and "runs on a SparseCore" in found.unchecked[-1]
+    assert found.matches and "never compared with a chip" in found.unchecked[-1]
+
+
+def test_a_sparsecore_kernels_fault_is_found(session):
+    found = session.check(SAMPLES / "sparse_ops.py", chip="v6e", body="past_the_end")
+    assert any(each.rule == "run" and "+ 25" in each.failure.code for each in found.errors)
+
+
+@pytest.mark.parametrize(
+    ("body", "said"), [("scanned", "model of a SparseCore"), ("counted", "plsc.parallel_loop")]
+)
+def test_what_the_model_of_a_sparsecore_cannot_do_is_unchecked(session, body, said):
+    found = session.check(
+        SAMPLES / "sparse_ops.py", chip="v6e", body=body, ignore_rules=["compile"]
+    )
+    assert not found.findings and said in found.unchecked[-1]
+    assert found.matches == (body == "counted")
 
 
 def test_remote_copies_that_rely_on_their_order_are_unchecked_and_no_fault(verdict):

@@ -63,8 +63,6 @@ class Trial:
     def obstacle(self) -> str | None:
         """Why it cannot be interpreted at all, if that shows without trying."""
         calls, limit = self.kernel.lowered.calls, self.kernel.captures.limits.seconds
-        if sparse := [call.name for call in calls if call.core != "tensor"]:
-            return f"{sparse[0]} runs on a SparseCore, and JAX's interpreter models a TensorCore."
         steps = sum(math.prod(size or 1 for size in call.grid) for call in calls)
         moved = sum(window.elements_visited or 0 for call in calls for window in call.windows)
         if steps * _SECONDS_A_STEP + moved * _SECONDS_A_VALUE > limit:
@@ -164,15 +162,16 @@ def on_line(mention: Mention | Rounding) -> str:
     return f" at {mention.where}" if mention.where else ""
 
 
-def skipped(what: str, failure: Failure) -> Unchecked:
+def skipped(what: str, failure: Failure, sparse: bool = False) -> Unchecked:
+    tool = "Sublane's model of a SparseCore" if sparse else "JAX's interpreter"
     reason = failure.message.partition("\n")[0]
     if raised := _EXCEPTION.match(reason):
         place = f" at {failure.where}" if failure.where else ""
         # Any other exception speaks of the interpreter's insides, which the author cannot mend.
         reason = (
-            f"JAX's interpreter lacks something that it uses{place}: {raised[2].rstrip('.')}."
+            f"{tool} lacks something that it uses{place}: {raised[2].rstrip('.')}."
             if raised[1] == "NotImplementedError" and raised[2]
-            else f"JAX's interpreter fails on it{place}."
+            else f"{tool} fails on it{place}."
         )
     return Unchecked(f"Could not check {what} in the interpreter. {reason}")
 

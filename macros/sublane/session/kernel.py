@@ -216,18 +216,10 @@ class Kernel:
         except msgspec.ValidationError as error:
             raise SublaneError(f"Cannot use these interpreter settings: {error}.") from None
         run = self.captures.capture(jobs.RUN, self.request, chosen)
-        if evidence.noted() and self._uses_a_sparse_core():
+        if run.sparse:
             extension = "Sublane's extension of the interpreter, never compared with a chip"
             evidence.note([extension], "interpreted")
         return run
-
-    def _uses_a_sparse_core(self) -> bool:
-        with evidence.gathered() as asked:
-            calls = (
-                self.captures.capture(jobs.LOWER, self.request).calls if self.chip.sparse else ()
-            )
-            asked.clear()  # no claim rests on this question
-        return any(call.core != "tensor" for call in calls)
 
     def stage(self, name: str) -> Listing:
         """A stage by its name, or the module after any of `pass_names`."""

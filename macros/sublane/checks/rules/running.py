@@ -29,12 +29,28 @@ def check(trial: Trial) -> Iterator[Outcome]:
             "they were started. The result is right only if they do."
         )
     if failure and failure.kind == "unsupported":
-        yield skipped("its results", failure)
-    elif failure and not trial.finished:
+        yield skipped("its results", failure, run.sparse)
+        return
+    if run.sparse:
+        yield from _limits_of_the_model(trial)
+    if failure and not trial.finished:
         yield Fault(
             failure, run, entry="copy-out-of-bounds" if failure.cause == "copy_bounds" else None
         )
     else:
         names = ", ".join(each.partition(" = ")[0] for each in run.made_up)
         inputs = f" The values of {names} were made up." if names else ""
-        yield Passed(f"It runs in the interpreter, and stays in bounds.{inputs}")
+        where = "Sublane's model of a SparseCore" if run.sparse else "the interpreter"
+        yield Passed(f"It runs in {where}, and stays in bounds.{inputs}")
+
+
+def _limits_of_the_model(trial: Trial) -> Iterator[Unchecked]:
+    yield Unchecked(
+        "Could not check that a SparseCore does the same: the run rests on Sublane's model of one, "
+        "which was never compared with a chip, and knows nothing of alignment or capacity."
+    )
+    if any("parallel_loop" in call.jaxpr.text for call in trial.kernel.lowered.calls):
+        yield Unchecked(
+            "Could not check that the turns of plsc.parallel_loop are independent: the model takes "
+            "them in order."
+        )
