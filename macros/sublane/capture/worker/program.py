@@ -22,6 +22,7 @@ from sublane.capture.worker.grids import pipelines
 from sublane.capture.worker.loading.sample import Sample
 from sublane.capture.worker.loading.sources import Place
 from sublane.capture.worker.numerics.flow import Flow
+from sublane.capture.worker.numerics.jitter import Jitter
 from sublane.capture.worker.numerics.origins import Watch
 from sublane.capture.worker.private import pallas as jax_private
 from sublane.capture.worker.private.interpreter import Hang, forget_run, interpreting, is_in_copy
@@ -47,15 +48,17 @@ class Program:
         self.printed = io.StringIO()
         self.jaxpr: Any = None
         self._watch = Watch() if settings.origins else None
+        self._rewriter: Watch | Jitter | None = self._watch
         self._compiled: Any = None
+        self._jitter = Jitter()
+        self._with_jitter: Any = None
 
     @contextlib.contextmanager
     def loaded(self) -> Iterator["Program"]:
         """It can be compiled and run inside the block."""
         self.sample.enter("run")
-        rewrite = self._watch.rewritten if self._watch else None
         with (
-            interpreting(self.settings, self._on_step, rewrite) as self.seen,
+            interpreting(self.settings, self._on_step, self._rewritten) as self.seen,
             pipelines.recorded() as self._inner,
             recording(self.settings.record, self.sample.sources) as self.events,
             contextlib.redirect_stdout(self.printed),
@@ -74,6 +77,26 @@ class Program:
         return None
 
     def run(self, inputs: Any) -> Result:
+        return self._run(self._compiled, inputs)
+
+    def jittered(self, inputs: Any, seed: int) -> Result:
+        """A run in which each float32 result is off by as much as its rounding could make it."""
+        if not self._with_jitter:
+            plain = self._rewriter, self._compiled, self.jaxpr
+            jax.clear_caches()  # or the program would be the one without it
+            self._rewriter = self._jitter
+            failure, compiled = self.compile(inputs), self._compiled
+            self._rewriter, self._compiled, self.jaxpr = plain
+            if failure:
+                return Result(failure=failure)
+            self._with_jitter = compiled
+        self._jitter.seed = seed
+        return self._run(self._with_jitter, inputs)
+
+    def _rewritten(self, jaxpr: Any) -> Any:
+        return self._rewriter.rewritten(jaxpr) if self._rewriter else jaxpr
+
+    def _run(self, compiled: Any, inputs: Any) -> Result:
         sample, seen = self.sample, self.seen
         for earlier in (self.visited, seen.errors, seen.semaphores):
             earlier.clear()
@@ -81,7 +104,7 @@ class Program:
         on_devices = targets.spread(inputs, sample.args, sample.mesh)
         with targets.simulated(sample.request.chip, sample.mesh):
             try:
-                result = jax.block_until_ready(self._compiled(*on_devices))
+                result = jax.block_until_ready(compiled(*on_devices))
                 jax.effects_barrier()  # the interpreter looks at the semaphores last
             except Exception as error:
                 if seen.errors or "UNIMPLEMENTED" in str(error):
