@@ -211,6 +211,57 @@ def test_edge_values_are_not_held_against_a_kernel_that_only_rounds_otherwise(ve
     assert not right.findings and "edge values in" in right.passed[-1]
 
 
+GRADIENT = """
+    ARGS = (S((128, 128), "float32"),) * 4
+    def dots(a, b): return jnp.einsum("ad,bd->ab", a, b, precision="highest")
+    def body(q_ref, k_ref, v_ref, do_ref, dq_ref):
+        s = dots(q_ref[...], k_ref[...]) / 11
+        p = jnp.exp(s - PEAK)
+        p /= p.sum(1, keepdims=True)
+        delta = (dots(p, v_ref[...].T) * do_ref[...]).sum(1, keepdims=True)
+        dq_ref[...] = dots(p * (dots(do_ref[...], v_ref[...]) - delta) / 11, k_ref[...].T) + EXTRA
+    f = pl.pallas_call(body, ARGS[0])
+    def reference(q, k, v, do):
+        return jax.vjp(lambda q: jax.nn.softmax(q @ k.T / 11) @ v, q)[1](do)[0]
+"""
+
+
+def gradient(peak="s.max(1, keepdims=True)", extra="0"):
+    return GRADIENT.replace("PEAK", peak).replace("EXTRA", extra)
+
+
+def test_large_terms_that_cancel_in_float32_are_no_finding(verdict):
+    right = verdict(gradient())
+    assert not right.findings and "float32's rounding in the kernel explains" in right.passed[-1]
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"peak": "0"},
+        # Finite, and in the very row that rounding moves most.
+        {"extra": "jnp.where(q_ref[...] > 100, 1e3, 0)"},
+    ],
+    ids=["no maximum", "a wrong value"],
+)
+def test_rounding_does_not_excuse_a_fault_beside_it(verdict, fault):
+    assert found(verdict(gradient(**fault))) == [("note", "edge-value")]
+
+
+def test_a_column_with_a_large_gain_may_have_a_large_error_and_no_other(verdict):
+    source = """
+        ARGS = (S((256, 128), "bfloat16"), S((128, 128), "bfloat16"))
+        GAIN = np.where(np.arange(128) == 5, 64, 1).astype("float32")
+        def body(x_ref, w_ref, o_ref):
+            x = (x_ref[...].astype("float32") * 1.1).astype("bfloat16")
+            o_ref[...] = jnp.dot(x, w_ref[...], preferred_element_type="float32")
+        def f(x, w): return (pl.pallas_call(body, S(x.shape, "float32"))(x, w) * GAIN).at[7, 9].add(OFF)
+        def reference(x, w): return x.astype("float32") * 1.1 @ w.astype("float32") * GAIN
+    """
+    assert verdict(source.replace("OFF", "0"), ignore_rules=["edge-values"]).matches
+    assert verdict(source.replace("OFF", "3")).run.wrong == 1
+
+
 def test_given_inputs_and_those_that_the_reference_cannot_take_get_no_note(verdict):
     source = ROWWISE.format("x / jnp.abs(x).max(1, keepdims=True)", "{}")
     assert not verdict(source.format("x / jnp.abs(x).max(1, keepdims=True)")).findings

@@ -24,6 +24,8 @@ from sublane.errors import SublaneError
 _FINEST_TOLERANCE = 1e-4
 # Anything larger is taken for a mask value, such as -1e30.
 _ORDINARY = 1e9
+# The median of fewer values would follow the few that jump.
+_LEAST_FOR_MEDIAN = 32
 _BLOCKS_KEPT, _BLOCKS_NAMED = 64, 8
 
 
@@ -33,7 +35,8 @@ class Allowance(NamedTuple):
     """None stands for `rtol` times the output's mean size."""
     basis: Literal["set", "dtype", "reference", "kernel", "cancellation"] = "dtype"
     unwidened: float = 0
-    slack: float = 0
+    slack: Any = 0
+    """What is allowed besides: one number, or one for each value."""
     exact: bool = False
     """Both sides are integers."""
 
@@ -176,7 +179,7 @@ def _largest_error(got: Any, wanted: Any) -> float:
     return float(np.abs(got[ordinary] - wanted[ordinary]).max()) / typical if typical else 0.0
 
 
-def _absolute(allowance: Allowance, typical: float) -> float:
+def _absolute(allowance: Allowance, typical: float) -> Any:
     return allowance.slack + (
         allowance.rtol * typical if allowance.atol is None else allowance.atol
     )
@@ -199,6 +202,7 @@ def _accuracy(got: Any, wanted: Any, allowance: Allowance, counted: Any) -> Accu
     if not (finite := counted & np.isfinite(got) & np.isfinite(wanted)).any():
         return None
     sizes = np.abs(wanted[finite]).astype(np.float64)
+    allowance = allowance._replace(slack=np.broadcast_to(allowance.slack, wanted.shape)[finite])
     with np.errstate(all="ignore"):
         errors = np.nan_to_num(np.abs(got[finite] - wanted[finite])).astype(np.float64)
         allowed = allowance.rtol * sizes + _absolute(allowance, typical)
@@ -211,7 +215,7 @@ def _accuracy(got: Any, wanted: Any, allowance: Allowance, counted: Any) -> Accu
         measured=float(errors[worst] / unit),
         allowed=float(allowed[worst] / unit),
         relative=relative,
-        basis="cancellation" if allowance.slack > allowed[worst] / 2 else allowance.basis,
+        basis="cancellation" if allowance.slack[worst] > allowed[worst] / 2 else allowance.basis,
         unwidened=allowance.unwidened,
         rms=float(np.linalg.norm(errors[ordinary])) / length if length else 0.0,
         result_epsilon=step,
@@ -226,8 +230,11 @@ def _worst(accuracies: list[Accuracy]) -> Accuracy | None:
     return replace(worst, rms=math.hypot(*(each.rms for each in accuracies)))
 
 
-def _sensitivity(standard: Standard, position: int, wanted: Any, tolerance: float) -> float:
-    """How far rounding its inputs moves the reference. A long sum that cancels moves far."""
+def _sensitivity(standard: Standard, position: int, wanted: Any, tolerance: float) -> Any:
+    """How far rounding its inputs moves the reference. A long sum that cancels moves far.
+
+    So does a row or a column that a large gain scales, and its values are allowed that much.
+    """
     rng = np.random.default_rng(1)
 
     def nudge(array: Any) -> Any:
@@ -239,9 +246,14 @@ def _sensitivity(standard: Standard, position: int, wanted: Any, tolerance: floa
     nudged = expected(standard.sample, jax.tree.map(nudge, standard.inputs))[position]
     with np.errstate(all="ignore"):
         moved = np.abs(widened(nudged) - widened(wanted))
-    moved = moved[np.isfinite(moved) & (np.abs(widened(wanted)) < _ORDINARY)]
-    # The median, since a comparison or an argmax makes a few values jump.
-    return 4 * float(np.median(moved)) if moved.size else 0.0
+    if not (counted := np.isfinite(moved) & (np.abs(widened(wanted)) < _ORDINARY)).any():
+        return 0.0
+    # Medians, since a comparison or an argmax makes a few values jump.
+    usual = overall = float(np.median(moved[counted]))
+    moved = np.where(counted, moved, overall)
+    for axis in (n for n, size in enumerate(moved.shape) if size >= _LEAST_FOR_MEDIAN):
+        usual = np.maximum(usual, np.median(moved, axis, keepdims=True))
+    return 4 * usual
 
 
 def _block_of(shape: Index, jaxpr: Any) -> Index:

@@ -25,7 +25,7 @@ _KINDS: dict[str, Callable[[Any], Any]] = {
 _ZEROS, _NEGATIVE, _TIES, *_LARGE = _KINDS
 # Only a gross difference counts, since edge values make rounding count for more too.
 _LEAST_TOLERANCE = 0.01
-_NUDGES = 4
+_NUDGES, _JITTERS = 4, 3
 _MOST_NARROWING_RUNS = 16
 # Past this, a kernel gets the two runs that hold the most, and no others.
 _FEW_STEPS = 64
@@ -48,6 +48,7 @@ def probe(program: Program, inputs: Any, made_up: Sequence[bool]) -> Probe:
     names = program.sample.leaf_names
     ordinary = comparing.expected(program.sample, inputs)
     unjudged: list[list[_Edit]] = []
+    excused: list[list[_Edit]] = []
 
     def failure_of(case: list[_Edit]) -> Failed | None:
         edited = structure.unflatten(_edited(leaves, case))
@@ -59,8 +60,17 @@ def probe(program: Program, inputs: Any, made_up: Sequence[bool]) -> Probe:
         result = program.run(edited)
         failure = result.failure or result.unbalanced
         if not failure:
-            said = _difference(result.arrays, wanted, program.standard(edited), ordinary)
-            failure = program.at_call(Failure("run", "wrong", said)) if said else None
+            got, standard = result.arrays, program.standard(edited)
+            excess = [
+                _beyond_allowance(*pair, n, standard, ordinary[n])
+                for n, pair in enumerate(zip(got, wanted, strict=True))
+            ]
+            if any(each.any() for each in excess):
+                excess = _beyond_rounding(excess, got, program, edited)
+                if said := _difference(excess, got, wanted):
+                    failure = program.at_call(Failure("run", "wrong", said))
+                else:
+                    excused.append(case)
         return Failed(_in_words(case, names, shapes), failure, edited, result) if failure else None
 
     cases, tried = _cases(shapes), []
@@ -73,7 +83,8 @@ def probe(program: Program, inputs: Any, made_up: Sequence[bool]) -> Probe:
             narrower = _narrower(case)[:_MOST_NARROWING_RUNS]
             return Probe(failed=next(filter(None, map(failure_of, narrower)), failed))
         tried += [] if case in unjudged else [names[edit.leaf] for edit in case]
-    return Probe(", ".join(dict.fromkeys(tried)))
+    but = ", but for differences that float32's rounding in the kernel explains" * bool(excused)
+    return Probe(", ".join(dict.fromkeys(tried)) + but)
 
 
 def _cases(shapes: dict[int, tuple[int, ...]]) -> list[list[_Edit]]:
@@ -121,33 +132,65 @@ def _in_words(case: list[_Edit], names: Sequence[str], shapes: dict[int, tuple[i
     return " and ".join(map(one, case))
 
 
-def _difference(
-    got: Sequence[Any], wanted: Sequence[Any], standard: comparing.Standard, ordinary: Sequence[Any]
-) -> str:
-    for n, (ours, theirs) in enumerate(zip(got, wanted, strict=True)):
-        allowance = standard.allowance(ours, theirs)
-        usual = comparing.typical_size(comparing.widened(ordinary[n]))
+def _beyond_allowance(
+    ours: Any, theirs: Any, position: int, standard: comparing.Standard, ordinary: Any
+) -> Any:
+    """For each value, by how much its error passes what is allowed. Infinite if it is a NaN."""
+    allowance = standard.allowance(ours, theirs)
+    usual = comparing.typical_size(comparing.widened(ordinary))
+    with np.errstate(all="ignore"):
+        if allowance.exact:
+            ours, theirs, share = ours.astype(np.float64), theirs.astype(np.float64), 0.0
+        else:
+            ours, theirs = comparing.widened(ours), comparing.widened(theirs)
+            share = max(4 * allowance.rtol, _LEAST_TOLERANCE)
+        finite = np.isfinite(theirs)
+        scale = np.maximum(_largest_in_row(theirs), usual)
+        error = np.where(np.isfinite(ours), np.abs(ours - theirs), np.inf) - (allowance.atol or 0)
+        wrong = finite & (error > share * scale)
+        if wrong.any() and np.isfinite(ours[wrong]).all():
+            share += 4 * _instability(standard, position, theirs, scale)
+        return np.where(finite, np.maximum(error - share * scale, 0), 0)
+
+
+def _beyond_rounding(
+    excess: list[Any], got: Sequence[Any], program: Program, inputs: Any
+) -> list[Any]:
+    """Takes off what rounding in the kernel does to each row. Large terms that cancel do much."""
+    left = excess
+    for seed in range(_JITTERS):
+        # No rounding excuses a NaN or an infinity.
+        if not 0 < np.max([each.max(initial=0) for each in left]) < np.inf:
+            break
+        if (again := program.jittered(inputs, seed)).failure:
+            break
         with np.errstate(all="ignore"):
-            if allowance.exact:
-                ours, theirs, share = ours.astype(np.float64), theirs.astype(np.float64), 0.0
-            else:
-                ours, theirs = comparing.widened(ours), comparing.widened(theirs)
-                share = max(4 * allowance.rtol, _LEAST_TOLERANCE)
-            finite = np.isfinite(theirs)
-            sizes = np.where(finite, np.abs(theirs), 0)
-            scale = np.maximum(sizes.max(-1, keepdims=True) if sizes.ndim else sizes, usual)
-            error = np.abs(ours - theirs) - (allowance.atol or 0)
-            wrong = finite & ~(error <= share * scale)
-            if wrong.any() and np.isfinite(ours[wrong]).all():
-                share += 4 * _instability(standard, n, theirs, scale)
-                wrong &= error > share * scale
-        if wrong.any():
-            spoilt = wrong & ~np.isfinite(ours)
+            moves = [
+                _largest_in_row(comparing.widened(moved) - comparing.widened(ours))
+                for moved, ours in zip(again.arrays, got, strict=True)
+            ]
+        left = [
+            np.clip(whole - 4 * move, 0, least)
+            for whole, move, least in zip(excess, moves, left, strict=True)
+        ]
+    return left
+
+
+def _largest_in_row(values: Any) -> Any:
+    sizes = np.where(np.isfinite(values), np.abs(values), 0)
+    return sizes.max(-1, keepdims=True, initial=0) if sizes.ndim else sizes
+
+
+def _difference(excess: Sequence[Any], got: Sequence[Any], wanted: Sequence[Any]) -> str:
+    for n, over in sorted(enumerate(excess), key=lambda each: not np.isinf(each[1]).any()):
+        if (wrong := over > 0).any():
+            spoilt = np.isinf(over)
             at = np.unravel_index((spoilt if spoilt.any() else wrong).argmax(), wrong.shape)
             name = f"output {n}" if len(got) > 1 else "the result"
+            ours, theirs = got[n][at].item(), wanted[n][at].item()
             return (
                 f"{name} differs from reference in {wrong.sum():,} of {wrong.size:,} values. At "
-                f"{list(map(int, at))} it is {ours[at]:.6g}, and should be {theirs[at]:.6g}."
+                f"{list(map(int, at))} it is {ours:.6g}, and should be {theirs:.6g}."
             )
     return ""
 
