@@ -122,6 +122,16 @@ def test_a_fault_is_still_found_with_made_up_indices(verdict):
     assert verdict(PICK_BLOCKS.format(scale=8)).entry.id == "block-index-out-of-bounds"
 
 
+def test_made_up_indices_do_not_excuse_an_output_that_nothing_stores_to(verdict):
+    found = verdict("""
+        ARGS = (S((4,), "int32"),)
+        def body(n_ref, o_ref): n_ref[0] + 1
+        f = pl.pallas_call(body, S((8, 128), "int32"), in_specs=[pl.BlockSpec(memory_space=pltpu.SMEM)])
+        def reference(n): return jnp.full((8, 128), n[0] + 1)
+    """)
+    assert found.entry.id == "unwritten-memory" and "no op stores to o_ref" in found.message
+
+
 def test_given_indices_are_trusted(verdict):
     inputs = "\n    def inputs(rng): return np.array([0, 1, 2, 4]), np.ones((32, 128))"
     assert "block index (4, 0)" in verdict(PICK_BLOCKS.format(scale=1) + inputs).message

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sublane.capture.data import Run, Window
 from sublane.checks.trial import Trial
+from sublane.session.kernel import Kernel
 from sublane.words import counted
 
 
@@ -31,6 +32,30 @@ def diagnose(trial: Trial) -> Diagnosis:
     if not differs(trial.run(uninitialized="zero")):
         return Diagnosis("wrong-result")
     return _unvisited(trial) or _fresh_memory(trial)
+
+
+def never_written(trial: Trial) -> Diagnosis | None:
+    """A wrong result whose ref no op of its kernel touches. No argument's values explain that."""
+    outputs = [
+        (window, kernel)
+        for kernel in trial.kernel.calls
+        for window in kernel.captured.windows
+        if window.role == "output"
+    ]
+    for wrong in trial.first.outputs:
+        alike = [(window.name, kernel) for window, kernel in outputs if window.array == wrong.array]
+        if alike and all(_is_untouched(*each) for each in alike):
+            said = (
+                "The result holds memory that the kernel never wrote: no op stores to "
+                f"{alike[0][0]}."
+            )
+            return Diagnosis("unwritten-memory", said)
+    return None
+
+
+def _is_untouched(name: str, kernel: Kernel) -> bool:
+    call = kernel.captured
+    return name in call.refs and name not in call.aliased and not kernel.mosaic.ref(name).users
 
 
 def _unvisited(trial: Trial) -> Diagnosis | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sublane.capture.data import Failure
 from sublane.checks import accuracy
-from sublane.checks.diagnosis import Diagnosis, diagnose
+from sublane.checks.diagnosis import Diagnosis, diagnose, never_written
 from sublane.checks.finding import Fault, Outcome, Passed, Unchecked
 from sublane.checks.trial import Trial, tables
 from sublane.words import counted
@@ -16,6 +16,8 @@ def check(trial: Trial) -> Iterator[Outcome]:
     run = trial.first
     if failure := trial.wrong_values():
         found = diagnose(trial)
+        if found.unwritten and trial.indexes_by_made_up_integers:
+            found = never_written(trial) or found
         if found.unwritten and trial.indexes_by_made_up_integers:
             advice = trial.how_to_give("If they are indices or sizes, give real ones")
             yield Unchecked(
