@@ -91,6 +91,16 @@ def test_what_xla_may_keep_in_vmem_leaves_only_a_note(quick, session):
         assert found(verdict) == [(severity, "scoped-vmem")]
 
 
+def test_a_block_larger_than_vmem_is_an_error_though_xla_could_keep_its_array(quick):
+    source = """
+        SPEC = pl.BlockSpec((2**20, 1), lambda i: (i, 0))
+        def f(x): return pl.pallas_call(double, x, grid=(1,), in_specs=[SPEC], out_specs=SPEC)(x)
+    """
+    assert found(quick(source, "f32[2048,1]", ignore_rules=["layout"])) == [
+        ("error", "vmem-capacity")
+    ]
+
+
 def test_temporaries_alone_give_a_note_with_their_range(session, monkeypatch):
     monkeypatch.setenv("SUBLANE_LIBTPU", "0")
     k = session.kernel(KERNELS / "pipelining/normalise.py", "f32[524288,256]", rows=4096)

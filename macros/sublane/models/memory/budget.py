@@ -135,7 +135,8 @@ def _kept_by_xla(
     }
     kept = []
     for each in sorted(wholes, key=lambda each: wholes[each] / (each.bytes or 1)):
-        if wholes[each] <= spare:
+        # A block may reach far past its array, and no array in VMEM holds one larger than VMEM.
+        if wholes[each] <= spare and each.type.bytes <= chip.vmem_bytes:
             kept.append(each)
             spare -= wholes[each]
     return kept
