@@ -151,12 +151,31 @@ def mutants_of(text: str, reduction_axes: int = 0) -> Iterator[Mutant]:
     tree = ast.parse(text)
     judges = [each for each in tree.body if getattr(each, "name", "") in ("reference", "inputs")]
     spared = {id(node) for judge in judges for node in ast.walk(judge)}
+    shared = {id(node) for helper in _helpers_of(judges, tree) for node in ast.walk(helper)}
     for position, node in enumerate(ast.walk(tree)):
         for fault, edit in edits.items():
             if id(node) not in spared and (new := edit(node)):
                 line = getattr(node, "lineno", 1)
                 code = text.splitlines()[line - 1].strip()
-                yield Mutant(fault, line, code, _with(text, position, new))
+                kept = _right_judges(text, judges) if id(node) in shared else ""
+                yield Mutant(fault, line, code, _with(text, position, new) + kept)
+
+
+def _helpers_of(judges: list[ast.stmt], tree: ast.Module) -> list[ast.stmt]:
+    """The file's functions that these call, at any depth."""
+    unseen = {each.name: each for each in tree.body if isinstance(each, ast.FunctionDef)}
+    found = list(judges)
+    for caller in found:
+        names = (node.id for node in ast.walk(caller) if isinstance(node, ast.Name))
+        found += [unseen.pop(name) for name in names if name in unseen]
+    return found[len(judges) :]
+
+
+def _right_judges(text: str, judges: list[ast.stmt]) -> str:
+    """A fault in a helper that the kernel shares with `reference` must break only the kernel."""
+    names = [getattr(judge, "name", "") for judge in judges]
+    lines = ["_right = dict(globals())", f"exec({text!r}, _right)"]
+    return "\n".join(["", *lines, *(f"{name} = _right[{name!r}]" for name in names)])
 
 
 def _with(text: str, position: int, new: ast.AST) -> str:

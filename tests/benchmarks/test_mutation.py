@@ -53,3 +53,15 @@ def test_a_swapped_index_map_is_a_change_and_a_renamed_ref_is_none(session, tmp_
     right = program_of("right", text)
     assert program_of("swapped", swapped.text) != right
     assert program_of("renamed", text.replace("x_ref", "in_ref")) == right
+
+
+def test_a_fault_in_a_shared_helper_does_not_reach_the_reference():
+    text = """
+def guarded(x): return x + 1e-6
+def twice(x): return 2 * guarded(x)
+def kernel(x): return guarded(x)
+def reference(x): return twice(x)
+"""
+    (mutant,) = mutants_of(text)
+    exec(mutant.text, made := {})
+    assert (made["kernel"](0), made["reference"](0)) == (0, 2e-6)
