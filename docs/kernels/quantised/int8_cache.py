@@ -32,12 +32,13 @@ def int8_cache(q, k, v, k_scale, v_scale, sum_first=True):
 
 
 def inputs(rng, args):
-    q, k, v, k_scale, v_scale = args
-    return (
-        rng.standard_normal(q.shape).astype(q.dtype),
-        *(rng.integers(-127, 128, each.shape).astype(each.dtype) for each in (k, v)),
-        *(rng.uniform(0.01, 0.03, each.shape).astype(each.dtype) for each in (k_scale, v_scale)),
-    )
+    _, k, v, k_scale, v_scale = args
+    return {
+        "k": rng.integers(-127, 128, k.shape),
+        "v": rng.integers(-127, 128, v.shape),
+        "k_scale": rng.uniform(0.01, 0.03, k_scale.shape),
+        "v_scale": rng.uniform(0.01, 0.03, v_scale.shape),
+    }
 
 
 def reference(q, k, v, k_scale, v_scale):
