@@ -249,8 +249,8 @@ def _sensitivity(standard: Standard, position: int, wanted: Any, tolerance: floa
     if not (counted := np.isfinite(moved) & (np.abs(widened(wanted)) < _ORDINARY)).any():
         return 0.0
     # Medians, since a comparison or an argmax makes a few values jump.
-    usual = overall = float(np.median(moved[counted]))
-    moved = np.where(counted, moved, overall)
+    usual: Any = float(np.median(moved[counted]))
+    moved = np.where(counted, moved, usual)
     for axis in (n for n, size in enumerate(moved.shape) if size >= _LEAST_FOR_MEDIAN):
         usual = np.maximum(usual, np.median(moved, axis, keepdims=True))
     return 4 * usual
