@@ -150,3 +150,7 @@ def test_every_op_goes_to_a_unit_that_its_name_allows(kernel, name):
     for op in kernel(name).call(0).vregs.body:
         unit, _, registers = register_work(op)
         assert unit in units_of(op.name) or not registers or " by 0 " in op.text, op.text
+
+
+def test_a_print_is_not_taken_for_a_logarithm():
+    assert (units_of("tpu.log"), units_of("math.log")) == (("scalar",), ("eup",))

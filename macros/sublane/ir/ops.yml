@@ -143,7 +143,8 @@ tpu.:
   internal_scratch: Gets memory that the compiler keeps for its own use.
   region: Holds ops whose buffers live only as long as it does.
   yield: Ends a region.
-  trace_start trace_stop: Marks an end of a named span for the profiler.
+  trace_start: Opens a named span for the profiler.
+  trace_stop: Closes the span that was opened last.
   log log_buffer: Prints from the kernel, as pl.debug_print asks.
   delay: Waits for a given time.
   prng_set_seed_32: Seeds the chip's random number generator.
@@ -238,8 +239,19 @@ tt.:
 stablehlo.:
   custom_call: Calls code that XLA does not look into. A Pallas kernel is one, named tpu_custom_call.
   constant: A constant array.
-  add subtract multiply divide remainder maximum minimum negate sign exponential: Does arithmetic on whole arrays, element by element.
-  and or compare select: Compares, combines masks or selects, element by element.
+  add: Adds two arrays, element by element.
+  subtract: Subtracts one array from another, element by element.
+  multiply: Multiplies two arrays, element by element.
+  divide: Divides one array by another, element by element.
+  remainder: Takes the remainder of a division.
+  maximum: Takes the larger of each pair of elements.
+  minimum: Takes the smaller of each pair of elements.
+  negate: Changes the sign of each element.
+  sign: Gives -1, 0 or 1, as each element is negative, zero or positive.
+  exponential: Raises e to the power of each element.
+  and or: Combines two masks, or the bits of two arrays of integers.
+  compare: Compares element by element, and gives a mask of true and false.
+  select: Takes each element from the second operand where the mask is true, else from the third.
   convert: Converts an array to another dtype.
   broadcast_in_dim: Repeats an array to fill a larger shape.
   reshape: Gives the same elements a new shape.
@@ -258,14 +270,44 @@ stablehlo.:
   get: Reads from a ref, and gives an array.
   swap: Writes an array to a ref.
   addupdate: Adds an array to what a ref holds.
-  add sub mul div rem neg max min abs sign integer_pow pow square clamp: Does arithmetic, element by element.
-  exp exp2 log sqrt rsqrt tanh logistic sin cos erf reciprocal: Applies the function to each element.
-  eq ne lt le gt ge: Compares element by element, and gives booleans.
+  add: Adds, element by element.
+  sub: Subtracts, element by element.
+  mul: Multiplies, element by element.
+  div: Divides, element by element. With integers it rounds towards zero.
+  rem: Takes the remainder of a division.
+  neg: Changes the sign of each element.
+  max: Takes the larger of each pair of elements.
+  min: Takes the smaller of each pair of elements.
+  abs: Takes the absolute value of each element.
+  sign: Gives -1, 0 or 1, as each element is negative, zero or positive.
+  integer_pow pow: Raises each element to a power.
+  square: Multiplies each element by itself.
+  clamp: Keeps each element of the second operand between the first and the third.
+  exp: Raises e to the power of each element.
+  exp2: Raises 2 to the power of each element.
+  log: Takes the natural logarithm of each element.
+  sqrt: Takes the square root of each element.
+  rsqrt: Takes one over the square root of each element.
+  tanh: Takes the hyperbolic tangent of each element.
+  logistic: Applies the sigmoid to each element.
+  sin cos: Applies the trigonometric function to each element.
+  erf: Applies the error function to each element.
+  reciprocal: Takes one over each element.
+  eq: Gives true where two elements are equal.
+  ne: Gives true where two elements differ.
+  lt: Gives true where the first element is less than the second.
+  le: Gives true where the first element is at most the second.
+  gt: Gives true where the first element is greater than the second.
+  ge: Gives true where the first element is at least the second.
   and or not xor shift_left shift_right_logical shift_right_arithmetic: Works on booleans, or on the bits of integers.
   select_n: Takes each element from one of several arrays, as jnp.where asks.
   convert_element_type: Converts to another dtype, as astype asks.
   bitcast bitcast_convert_type: Reads the same bits as another dtype.
-  reduce_sum reduce_max reduce_min reduce_and reduce_or argmax argmin: Combines the elements along some axes, and drops those axes.
+  reduce_sum: Adds up the elements along some axes, and drops those axes.
+  reduce_max: Takes the largest element along some axes, and drops those axes.
+  reduce_min: Takes the smallest element along some axes, and drops those axes.
+  reduce_and reduce_or: Combines the booleans along some axes, and drops those axes.
+  argmax argmin: Finds where the largest or the smallest element is along an axis.
   broadcast_in_dim: Adds axes, or repeats along them. It is also how keepdims puts an axis back.
   reshape squeeze: Gives the same elements a new shape.
   transpose: Reorders the axes.

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sublane.ir.ops import Op
+from sublane.ir.ops import Op, neutral_name
 from sublane.ir.types import WORD_BITS, Type
 from sublane.models.work import OpMix
 
@@ -88,7 +88,7 @@ def register_work(op: Op) -> RegisterWork:
         return RegisterWork("vpu", "moves")
     if kind in _PACKING:
         return RegisterWork("vpu", "packing")
-    if kind in _TRANSCENDENTAL:
+    if _is_transcendental(op.name):
         return RegisterWork("eup", "arithmetic")
     if op.name.startswith(("arith.", "math.")) or kind in _OWN_ARITHMETIC:
         return RegisterWork("vpu", "arithmetic")
@@ -98,9 +98,9 @@ def register_work(op: Op) -> RegisterWork:
 def units_of(name: str) -> tuple[str, ...]:
     """The units that an op of this name can go to. None, for one that is gone before `vregs`."""
     kind = name.rpartition(".")[2]
-    if kind in _SCALAR or name in ("memref.load", "memref.store"):
+    if kind in _SCALAR or name in ("memref.load", "memref.store", "tpu.log"):
         return ("scalar",)
-    if kind in _TRANSCENDENTAL:
+    if _is_transcendental(name):
         return ("eup",)
     by_kinds = {
         ("free",): _FREE,
@@ -138,6 +138,11 @@ def axis_of(op: Op) -> int | None:
     """The axis of a register that a rotate, gather or reduction works along: 1 is the lanes."""
     found = _AXIS.search(op.text)
     return int(found[1]) if found else None
+
+
+def _is_transcendental(name: str) -> bool:
+    """`math.log` is a logarithm, but `tpu.log` prints."""
+    return name.rpartition(".")[2] in _TRANSCENDENTAL and neutral_name(name) != "tpu.log"
 
 
 def _unit_along_axis(op: Op) -> str:

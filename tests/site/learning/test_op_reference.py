@@ -7,13 +7,14 @@ from bs4 import BeautifulSoup
 
 import paths
 from sublane.ir import catalogue
+from sublane.ir.examples import Example, examples_in
 
 
 def with_lessons(site, second, third=""):
     paths.configure(paths.write_course(site), op_reference="reference/ops.md")
     site.write("path/one/index.md", paths.chapter("One"))
     site.write("path/one/first.md", paths.lesson("First"))
-    site.add_kernels("softmax")
+    site.add_kernels("softmax", "matmul")
     site.write("path/one/second.md", paths.lesson("Second", body=second))
     site.write("path/two/third.md", paths.lesson("Third", body=third))
     return site.build()
@@ -48,6 +49,26 @@ def test_an_entry_has_its_meaning_a_real_example_and_its_lessons(built, kernel):
         ("Second", "../../path/one/second/")
     ]
     assert [a.text for a in listed["op-vector-load"].select(".sl-foot a")] == ["Second", "Third"]
+
+
+def test_an_example_is_whole_though_it_was_printed_on_several_lines(site):
+    built = with_lessons(site, '{{ dump(kernel("matmul"), "jaxpr") }}')
+    op = entries(built.article("reference/ops"))["op-jaxpr-dot_general"]("pre")[-1].text
+    assert re.fullmatch(r".* = dot_general\[dimension_numbers=.*\] \w+ \w+", op)
+
+
+def test_an_example_has_the_whole_of_its_statement(kernel):
+    call = dict(examples_in(kernel("softmax").stablehlo))["stablehlo.custom_call"]
+    assert call.python.startswith("return pl.pallas_call(softmax_kernel, ")
+
+
+def test_an_example_is_in_the_form_that_lessons_show(kernel):
+    k = kernel("softmax", compiler="open")
+    found = [e for each in (k.passes[0].before, k.mosaic) for e in examples_in(each)]
+    for key in ("arith.constant", "math.exp"):
+        examples = [example for name, example in found if name == key]
+        assert min(examples, key=Example.rank).stage == "mosaic"
+        assert {bool(each.python) for each in examples} == {key == "math.exp"}
 
 
 def test_each_op_of_a_dump_links_to_its_entry_and_reads_as_before(built, kernel):

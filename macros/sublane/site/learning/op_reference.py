@@ -48,7 +48,7 @@ _GROUPS = (
     _Group("Triton", ("tt.",), "A kernel becomes these when Pallas lowers it for a GPU."),
 )
 _UNITS = {
-    "free": "None: it names or groups",
+    "free": "none, since it only names or groups",
     "loads": "Load",
     "stores": "Store",
     "mxu": "MXU",
