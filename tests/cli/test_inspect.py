@@ -79,6 +79,11 @@ def test_a_raw_text_downloads_under_the_name_of_its_stage(inspect):
     assert {"mosaic.txt.gz", "stablehlo.txt.gz"} <= names
 
 
+def test_the_section_on_traffic_is_named_for_it(inspect):
+    _, page = inspect(KERNELS / "softmax.py")
+    assert page.select_one(".sl-traffic").find_previous("h3").text == "Traffic"
+
+
 def test_it_opens_with_the_verdict_the_memory_and_the_costliest_lines(inspect, monkeypatch):
     monkeypatch.setenv("SUBLANE_LIBTPU", "0")
     status, page = inspect(f"{KERNELS / 'errors/scoped_vmem.py'}:broken")

@@ -2,22 +2,9 @@
 
 import pytest
 
-from sites import KERNELS
-
+SAMPLES = [f"serving/{name}" for name in ("online", "heads", "backward", "one_pass", "ragged")]
 NAMES = '"table_ref", "length_ref", "edge_ref"'
 ONE_PASS = 'kernel("one_pass", partials=false).call(1), "q_ref", "k_ref"'
-
-
-@pytest.fixture
-def page(site):
-    for name in ("online", "heads", "backward", "one_pass", "ragged"):
-        site.write(f"kernels/{name}.py", (KERNELS / f"serving/{name}.py").read_bytes())
-
-    def write(call):
-        site.write("index.md", f"# Page\n\n{{{{ {call} }}}}\n")
-        return site
-
-    return write
 
 
 def drawing(site):

@@ -44,3 +44,15 @@ def test_a_bar_is_split_as_the_estimate_is(kernel):
     own, add = (float(rect["width"]) for rect in drawing.select("rect.cell"))
     assert add / own == pytest.approx(k.estimate.xla_seconds / k.estimate.kernel_seconds, rel=0.01)
     assert drawing.select_one("text.bold").text == words.seconds(k.estimate.seconds)
+
+
+def test_a_box_with_no_room_for_its_name_is_named_below_its_bar(kernel):
+    turned = kernel("cores/add_norm:along_columns", args=["f32[16384,1024]"] * 2)
+    longer = kernel("cores/add_norm", args=["f32[131072,1024]"] * 2)
+
+    def texts(**variants):
+        return [each.text for each in BeautifulSoup(time_split(variants), "html.parser")("text")]
+
+    assert texts(turned=turned).count("transpose") == 3
+    assert not any("Narrow" in text for text in texts(turned=turned))
+    assert "Narrow boxes: kernel; transpose × 3" in texts(turned=turned, longer=longer)

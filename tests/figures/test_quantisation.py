@@ -2,26 +2,13 @@
 
 import pytest
 
-from sites import KERNELS
-
+SAMPLES = ("quantised/unpack", "quantised/block_scaled", "copy_array")
 UNPACK, SCALED = 'kernel("unpack", compiler="open")', 'kernel("block_scaled")'
 OLDER = "JAX expects today's compiler to take"
 
 
 def copy(type):
     return f'kernel("copy_array", args=["{type}"], compiler="open")'
-
-
-@pytest.fixture
-def page(site):
-    for name in ("quantised/unpack", "quantised/block_scaled", "copy_array"):
-        site.write(f"kernels/{name.split('/')[-1]}.py", (KERNELS / f"{name}.py").read_bytes())
-
-    def write(call):
-        site.write("index.md", f"# Page\n\n{{{{ {call} }}}}\n")
-        return site
-
-    return write
 
 
 def figure(site):

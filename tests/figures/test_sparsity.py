@@ -2,25 +2,19 @@
 
 import pytest
 
-from sites import KERNELS
-
+SAMPLES = ("attention/flash", "attention/causal", "sparse/grouped_matmul")
 CAUSAL = 'kernel("causal", args=["bf16[384,128]"] * 3)'
-
-
-@pytest.fixture
-def page(site):
-    for name in ("attention/flash", "attention/causal", "sparse/grouped_matmul"):
-        site.write(f"kernels/{name.split('/')[1]}.py", (KERNELS / f"{name}.py").read_bytes())
-
-    def write(call):
-        site.write("index.md", f"# Page\n\n{{{{ {call} }}}}\n")
-        return site
-
-    return write
 
 
 def drawing(site):
     return site.build().article().select_one("svg.sl-svg")
+
+
+def test_a_fetch_map_explains_a_dashed_step_only_if_it_has_one(page):
+    for keywords, dashed in (("", True), ("clamp=false", False)):
+        call = f'fetch_map({CAUSAL}.variant({keywords}), "k_ref")'
+        article = page(call).build().article()
+        assert bool(article.select("rect.dashed")) == ("dashed" in article.text) == dashed
 
 
 def test_a_fetch_map_fills_the_steps_that_fetch(page):

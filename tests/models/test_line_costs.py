@@ -1,7 +1,10 @@
 import pytest
+from bs4 import BeautifulSoup
 
 from cases import PRELUDE
 from sites import KERNELS
+from sublane.figures.diagrams.op_bars import op_bars
+from sublane.figures.instruments.lines import costliest_lines
 
 HEADS = """
 def body(x_ref, o_ref):
@@ -44,3 +47,15 @@ def test_a_shift_is_explained_with_its_offset(lines):
     ]
     assert [reason.name for reason in reasons] == ["Shifting rows"]
     assert "at row 3" in reasons[0].sentence
+
+
+def test_a_kind_of_op_has_the_colour_that_it_has_in_a_bar(kernel):
+    k = kernel("shifted_add", compiler="open")
+    bars, lines = (
+        BeautifulSoup(each, "html.parser") for each in (op_bars({"": k}), costliest_lines(k))
+    )
+    keys = {
+        name.text: name.find_previous("rect")["class"][-1] for name in bars.select("text.muted")
+    }
+    found = {each.text.split()[1]: each.span["class"][-1] for each in lines.select(".sl-cost-work")}
+    assert found == keys and "moves" in found

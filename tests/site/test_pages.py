@@ -58,6 +58,11 @@ def test_a_dump_says_what_made_it_and_how_to_make_it_again(site, capturer):
     assert article.select(".t-op") and article.select(".t-type")
 
 
+def test_the_command_for_a_gpus_dump_names_no_tpu(site):
+    article = build(site, '{{ dump(kernel("softmax"), "triton") }}')
+    assert article.select_one(".sl-command").text == "sublane dump softmax.py --stage triton"
+
+
 @pytest.mark.parametrize("word", ["HBM", "it's $HOME", '`id` "x" \\ !', ("a", "b")])
 def test_a_shell_reads_the_keywords_of_a_command_as_they_were_given(site, word):
     sample = (ROOT / "docs/kernels/softmax.py").read_text().replace("rows=16", "rows=16, word=0")
@@ -196,8 +201,8 @@ def test_the_mkdocs_process_never_imports_jax(site):
     assert subprocess.run([sys.executable, "-c", script], cwd=site.folder).returncode == 0
 
 
-@pytest.mark.libtpu
-def test_the_manuals_first_lesson_works_as_written(site):
+def test_the_manuals_first_lesson_works_as_written(site, compiler):
+    site.configure(compiler=compiler)
     manual = (ROOT / "docs/authoring/index.md").read_text()
     sample, lesson = (
         re.search(rf"```{kind}\n(.*?)```", manual, re.DOTALL)[1] for kind in ("python", "markdown")

@@ -120,7 +120,7 @@ def _kernel_sections(sheet: Sheet, k: Kernel) -> list[Section]:
             [lambda: layouts.relayouts(sheet, k)],
         ),
         (
-            "Budget",
+            "Traffic",
             "HBM traffic and the roofline.",
             [lambda: budget.traffic(k), lambda: budget.roofline(k)],
         ),

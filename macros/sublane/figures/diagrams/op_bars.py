@@ -4,13 +4,14 @@ from dataclasses import asdict
 
 from markupsafe import Markup
 
-from sublane.figures.drawing.canvas import CHARACTER, WIDTH, Canvas, colour
+from sublane.figures.drawing.canvas import CHARACTER, WIDTH, WORK_COLOURS, Canvas, colour
 from sublane.figures.drawing.sheet import Variants, render
 from sublane.figures.listings.provenance import basis_of
 from sublane.session.kernel import Kernel
 
-_COLOURS = {"loads": 0, "stores": 4, "arithmetic": 2, "moves": 5, "packing": 1, "mxu": 3}
 _TOTAL_WIDTH = 36
+# A swatch, a name and a gap, such that all six fit. A count of letters is too rough for that.
+_KEY_WIDTHS = {"loads": 59, "stores": 64, "arithmetic": 89, "moves": 66, "packing": 74, "mxu": 44}
 
 
 def op_bars(variants: Variants) -> Markup:
@@ -22,7 +23,7 @@ def op_bars(variants: Variants) -> Markup:
         for label, kernel in variants.items()
     }
     most = max(1, *(mix.total for mix in mixes.values()))
-    scale = (WIDTH - max(_TOTAL_WIDTH, 6 + 9 * len(str(most)))) / most  # bold digits are wide
+    scale = (WIDTH - max(_TOTAL_WIDTH, 6 + 9 * len(f"{most:,}"))) / most  # bold digits are wide
     canvas, y = Canvas(), 0.0
     said = []
     for label, mix in mixes.items():
@@ -31,18 +32,18 @@ def op_bars(variants: Variants) -> Markup:
         x = 1.0
         for work, count in counts.items():
             box = (x, y + 18, count * scale, 18)
-            canvas.rect(*box, f"cell {colour(_COLOURS[work])}")
-            canvas.label(*box, f"{count} {_name(work)}", str(count), style="small")
+            canvas.rect(*box, f"cell {colour(WORK_COLOURS[work])}")
+            canvas.label(*box, f"{count:,} {_name(work)}", f"{count:,}", style="small")
             x += box[2]
-        canvas.text(x + 5, y + 27, mix.total, "bold start")
+        canvas.text(x + 5, y + 27, f"{mix.total:,}", "bold start")
         said.append(f"{label}: {', '.join(f'{_name(w)} {n}' for w, n in counts.items())}.")
         y += 44
     x = 1.0
-    for work, shade in _COLOURS.items():
+    for work, shade in WORK_COLOURS.items():
         if any(getattr(mix, work) for mix in mixes.values()):
             canvas.rect(x, y + 3, 10, 10, f"cell {colour(shade)}")
             canvas.text(x + 14, y + 8, _name(work), "muted small start")
-            x += 22 + len(work) * CHARACTER
+            x += _KEY_WIDTHS[work]
     return render(
         "diagram",
         title=f"Ops on registers, in {stage}",

@@ -34,12 +34,14 @@ def fetch_map(kernel: Kernel, name: str) -> Markup:
         said.append(f"{index} {'fetched' if visit.copied else 'kept'}")
     table.name_axes("the grid's last axis", "earlier axes" if rows > 1 else "")
     summary = f"Fetches: {operand.copies} in {counted(plan.steps, 'step')}."
+    if any(each.endswith("kept") for each in said):
+        summary += " A dashed step keeps the block that it has."
     return render(
         "diagram",
         title=f"Block at each step, grid {dims(plan.grid)}",
         basis="from the index map",
         content=table.canvas.svg(table.bottom, f"The blocks of {name}: {', '.join(said)}."),
-        remark=f"{summary} A dashed step keeps the block that it has.",
+        remark=summary,
     )
 
 

@@ -11,6 +11,8 @@ WIDTH = 400
 """Every drawing is this wide, so that its text stays readable on a phone."""
 CHARACTER = 6.7
 """About how wide one character of a label is."""
+WORK_COLOURS = {"loads": 0, "stores": 4, "arithmetic": 2, "moves": 5, "packing": 1, "mxu": 3}
+"""Each kind of register op has one colour, in every figure."""
 
 
 class Element(NamedTuple):
@@ -37,12 +39,13 @@ class Canvas:
         """`y` is the middle of the line. Styles: start, end, muted, mono, bold, small, halo."""
         self._add("text", style, str(text), x=x, y=y)
 
-    def label(self, x: float, y: float, w: float, h: float, *choices: str, style: str = "") -> None:
-        """The first of the choices that fits the box, in its middle."""
+    def label(self, x: float, y: float, w: float, h: float, *choices: str, style: str = "") -> bool:
+        """The first of the choices that fits the box, in its middle. False if none does."""
         for text in choices:
             if h >= 11 and len(text) * CHARACTER <= w - 2:
                 self.text(x + w / 2, y + h / 2, text, style)
-                return
+                return True
+        return False
 
     def path(self, points: Iterable[tuple[float, float]], style: str = "line") -> None:
         self.segments([points], style)

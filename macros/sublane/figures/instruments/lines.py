@@ -3,11 +3,10 @@
 from markupsafe import Markup
 
 from sublane.errors import NotDerivable, SublaneError
+from sublane.figures.drawing.canvas import WORK_COLOURS
 from sublane.figures.drawing.sheet import render
 from sublane.figures.listings.provenance import basis_of
 from sublane.session.kernel import Kernel
-
-_WORK = ("loads", "stores", "arithmetic", "moves", "packing", "mxu")
 
 
 def costliest_lines(kernel: Kernel, count: int = 5) -> Markup:
@@ -20,7 +19,7 @@ def costliest_lines(kernel: Kernel, count: int = 5) -> Markup:
     return render(
         "costliest_lines",
         lines=lines,
-        works=_WORK,
+        works=WORK_COLOURS,
         total=kernel.register_ops.total,
         file=kernel.file,
         made=basis_of(kernel, stage="vregs"),

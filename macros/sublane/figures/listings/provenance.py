@@ -104,7 +104,9 @@ def _command(request: Request, words: Sequence[str]) -> str | None:
     pickled = request.is_function_object or any(isinstance(value, Parcel) for value in values)
     if pickled or request.precision != Precision():
         return None
-    command = ["sublane", words[0], request.label, *words[1:], "--chip", request.chip]
+    command = ["sublane", words[0], request.label, *words[1:]]
+    if list(words[1:3]) != ["--stage", "triton"]:  # that stage is for a GPU, whatever the chip
+        command += ["--chip", request.chip]
     for arg in request.args or ():
         command += ["--arg", str(arg)]
     for name, literal in request.keywords:
