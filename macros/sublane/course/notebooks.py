@@ -33,7 +33,7 @@ _FROM_NOWHERE = """\
         "and never by its name alone: it is on no package index."
     )"""
 _GRADE = """\
-command = [sys.executable, "-m", "sublane", "lab", "grade", *{words!r}]
+command = [sys.executable, "-m", "sublane", "lab", "grade", {words}]
 graded = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 print(graded.stdout)
 """
@@ -138,7 +138,8 @@ class Origin:
 
 def lab_notebook(origin: Origin, lab: Lab, task: str) -> bytes:
     """`task` is Markdown or HTML."""
-    asked = "\n".join(f"- {sentence}" for sentence in lab.requirements)
+    marks = [*lab.requirements, "`sublane check` finds no error in it."]
+    asked = "\n".join(f"- {sentence}" for sentence in marks)
     if lab.time_budget:
         asked += (
             f"\n\nThere is a further mark, which a pass does not need. {lab.time_budget.sentence}"
@@ -157,7 +158,7 @@ def lab_notebook(origin: Origin, lab: Lab, task: str) -> bytes:
             f"## The grade\n\nA Pallas kernel must do the work, lower for {request.chip}, and "
             f"match the reference in the interpreter.\n\n{asked}",
         ),
-        ("code", _GRADE.format(words=words)),
+        ("code", _GRADE.format(words=", ".join(map(json.dumps, words)))),
         ("markdown", "## The report\n\nThese are the stages and figures of your file."),
         ("code", f"import sublane\n\nsublane.show({arguments})"),
         *_timing([arguments], "your kernel"),
@@ -176,7 +177,7 @@ def samples_notebook(
         ("code", f"import sublane\n{making}"),
         ("markdown", "## The samples\n\nEach cell writes a file. Run it again after you edit it."),
         *(_writing(name, text) for name, text in files.items()),
-        ("markdown", "## Their reports\n\nSome of the lesson's kernels are wrong on purpose."),
+        ("markdown", "## Their reports\n\nA lesson may show a kernel that is wrong on purpose."),
         *(("code", f"sublane.show({call})") for call in calls),
         *_timing(calls, "the first sample"),
     )
@@ -236,8 +237,9 @@ def _installing(origin: Origin) -> list[Cell]:
     # An older Python may have no wheel of the jax that built the site.
     jax = f"jax=={origin.jax}; python_version >= '3.{sys.version_info.minor}'"
     step = _FROM_AN_ADDRESS.format(address=origin.install_from, jax=jax)
+    does = "installs Sublane, and" if origin.install_from else "needs Sublane. It installs"
     about = (
-        "## Setting up\n\nThis installs Sublane, and Mosaic's open-source passes, which show how a "
+        f"## Setting up\n\nThis {does} Mosaic's open-source passes, which show how a "
         "kernel uses registers. You do not need a TPU."
     )
     code = _INSTALL.format(step if origin.install_from else _FROM_NOWHERE)

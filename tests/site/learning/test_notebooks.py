@@ -88,12 +88,15 @@ def test_the_first_cell_sets_up_the_open_passes_or_says_why_not(built, tmp_path,
     monkeypatch.setenv("SUBLANE_OPEN_PASSES_HOME", str(tmp_path / "a file"))
     assert "The open passes were not installed" in printed(run(notebook, tmp_path))
     assert "libtpu" not in str(notebook)
+    assert "installs Sublane" not in notebook.cells[1].source  # this site gives it no address
 
 
 def test_a_labs_notebook_has_the_task_and_fails_the_starter(built, tmp_path):
     notebook = read(built, "labs/fold-peaks")
     task = notebook.cells[0].source
     assert '<a href="https://example.org/c/path/one/first/">this</a>' in task and "Mend it." in task
+    assert '<a href="https://example.org/c/labs/fold-peaks/">the lab\'s page</a>' in task
+    assert "`sublane check` finds no error" in str(notebook)
     assert "That is why" not in str(notebook) and "<!--" not in task
     said = printed(run(notebook, tmp_path))
     assert "FAIL" in said and "Not yet." in said and "No TPU is attached" in said
@@ -122,6 +125,15 @@ def test_a_readers_own_kernel_gets_its_verdict_report_and_estimate(built, tmp_pa
     assert ("divisible by 8" in verdict) == ("No estimate" in estimate) == (rows == 4)
     assert (": an estimated" in estimate) == (rows == 128) and "No TPU is attached" in timed
     assert "never been run on a TPU" in notebook.cells[-2].source
+
+
+def test_a_labs_page_says_where_the_command_comes_from(built):
+    said = built.article("labs/fold-peaks").text
+    assert "from a clone" in said and "pip install" not in said
+    paths.configure(built, install_from="git+https://example.org/me/mine")
+    said = built.build().article("labs/fold-peaks").text
+    assert 'pip install "sublane @ git+https://example.org/me/mine"' in said
+    assert "scripts/setup" not in said
 
 
 @pytest.mark.parametrize("option", [{"install_from": "sublane"}, {"colab": "me/mine"}], ids=str)

@@ -40,14 +40,20 @@ def attach(page: PageState, html: str) -> None:
         return
     address = origin.site_url and urljoin(origin.site_url, page.url)
     if isinstance(stop, Lab):
-        notebook = notebooks.lab_notebook(origin, stop, _task(page, html, address))
+        lab = _named("the lab's page", address)
+        task = f"{_task(page, html, address)}\n<p>For hints and the solution, see {lab}.</p>"
+        notebook = notebooks.lab_notebook(origin, stop, task)
     else:
         heading = _portable(html[: html.find("</h1>") + len("</h1>")], address)
-        lesson = f'<a href="{entities.escape(address)}">a lesson</a>' if address else "a lesson"
+        lesson = _named("a lesson", address)
         heading += f"\n<p>These are the samples of {lesson}, for you to change and check.</p>"
         calls = list(page.result.samples.values())
         notebook = notebooks.samples_notebook(origin, heading, _files(page), calls)
     page.result.attachments[_place(page)] = notebook
+
+
+def _named(text: str, address: str) -> str:
+    return f'<a href="{entities.escape(address)}">{text}</a>' if address else text
 
 
 def _addresses(page: PageState, place: str) -> dict[str, str | None]:

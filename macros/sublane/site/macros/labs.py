@@ -54,6 +54,7 @@ def starter(page: PageState) -> str:
         requirements=[page.inline(sentence) for sentence in lab.requirements],
         further=lab.time_budget and page.inline(lab.time_budget.sentence),
         labs=None if shipped else page.build.shown(lab.folder.parent),
+        install_from=page.build.origin.install_from,
         notebook=notebooks.links(page, lab),
     )
     return page.hold(html)
