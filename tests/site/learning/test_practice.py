@@ -2,12 +2,24 @@
 
 import json
 import math
+import re
 
 import pytest
 
 import paths
 from sublane.course.mastery import DRILLS
 from sublane.site.audit import audit
+
+ASKED = """
+import jax
+import jax.numpy as jnp
+from jax.experimental import pallas as pl
+
+def body(x_ref, o_ref):
+{}
+def asked(x):
+    return pl.pallas_call(body, jax.ShapeDtypeStruct(x.shape, x.dtype))(x)
+"""
 
 
 def one_chapter(site, front_matter=""):
@@ -150,6 +162,57 @@ def test_the_count_that_a_drill_blames_on_32_bit_values_is_theirs(site, compiler
     for id, count in blamed.items():
         shape = tuple(map(int, id.split("-")[1:]))
         assert count == math.prod(shape[:-2]) * -(-shape[-2] // 8) * -(-shape[-1] // 128), id
+
+
+def integers(text):
+    return [int(each) for each in re.findall(r"\d+", text)]
+
+
+def test_what_each_drill_says_of_a_wrong_answer_is_true(site, kernel, tmp_path):
+    drills, seen = all_drills(site, compiler="open"), set()
+
+    def reasons(drill):
+        for id, question in drills[drill].items():
+            for each in question.select(".sl-reasons li"):
+                seen.add(drill)
+                yield id, question, each.strong.text.removeprefix("Not ")[:-1], each.span.text
+
+    for id, _, guess, reason in reasons("registers"):
+        if "were full" in reason:  # the first number in an id is the dtype's bits
+            assert int(guess) == math.ceil(math.prod(integers(id)) / (8 * 128 * 32)), id
+
+    for id, question, guess, _ in reasons("block-index"):
+        block = integers(re.search(r"BlockSpec\((.*?)\)", question.text)[1])
+        start = [index * size for index, size in zip(integers(guess), block, strict=True)]
+        assert start == integers(question.select_one(".sl-right").text), id
+
+    for id, _, guess, reason in reasons("block-shapes"):
+        array, block = (integers(each) for each in id.partition("-")[2].split("-by-"))
+        said = re.findall(r"(second-to-last|last) size, (\d+), is (\w+)", reason)
+        assert said and ("neither" in reason) == (guess == "Yes"), id
+        for name, size, word in said:
+            axis, unit = (-1, 128) if name == "last" else (-2, 8)
+            fits = "a" if block[axis] % unit == 0 else block[axis] == array[axis] and "the"
+            assert (int(size), word) == (block[axis], fits or "neither"), id
+
+    for id, question, guess, reason in reasons("layouts"):
+        offsets = re.search(r"{(.),(.)}", reason)
+        assert (offsets[1] == "*") == ("sublane" in guess or guess == "Both"), id
+        assert (offsets[2] == "*") == (" lane" in guess or guess == "Both"), id
+        assert offsets[0] not in question.select_one(".sl-prompt").text, id
+
+    for id, question, guess, reason in reasons("op-origin"):
+        body = "".join(f"    {each.text}\n" for each in question.select(".sl-options li"))
+        file = tmp_path / f"{id.partition('-')[0]}.py"
+        file.write_text(ASKED.format(body))
+        array = question.select_one(".sl-prompt code").text
+        module = kernel(f"{file}:asked", args=[array]).mosaic
+        ops = (op for op in module.body if op.origin and op.kind not in ("constant", "return"))
+        made = {op.name for op in ops if module.source_text(op.origin).strip() == guess}
+        assert set(re.findall(r"\w+\.\w+", reason)) == made, id
+
+    # test_timing_drills.py has the other two.
+    assert set(DRILLS) - seen == {"find-the-bound", "choose-blocks"}
 
 
 def test_without_libtpu_every_drill_is_whole_and_says_what_answered_it(site, monkeypatch):
