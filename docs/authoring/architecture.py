@@ -19,7 +19,7 @@ _GIVES = {
     "comparisons": "rankings and differences",
     "checks": "findings and verdicts",
     "session": "Session, and the facts of a Kernel",
-    "models": "grids, budgets, traffic, work",
+    "models": "grids, budgets, traffic, work, time",
     "ir": "listings, ops, types, layouts",
     "capture": "plain data, cached",
     "machine": "whole files, and faults of the machine",

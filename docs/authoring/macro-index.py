@@ -37,7 +37,7 @@ def _address(entry):
 def _item(entry):
     usage = entry.usage.removeprefix(entry.name).replace("=None", "=none")
     usage = usage.replace("=True", "=true").replace("=False", "=false").replace(", /", "")
-    name = f"[`{entry.name}`]({_address(entry)}){f'`{usage}`' * bool(usage)}"
+    name = f"[`{entry.name}{usage}`]({_address(entry)})"
     return f"- {name}, a {entry.kind}.<br>{entry.summary}"
 
 

@@ -181,9 +181,10 @@ def check(
     require: Collection[str] = (),
     **keywords: object,
 ) -> Verdict:
-    """Compiles a kernel, runs it in the TPU interpreter, and compares it with a reference.
+    """Lowers a kernel, lays it out, interprets it, and compares it with a reference.
 
-    Every fault of the kernel's is a finding in the verdict, even one that crashes the compiler.
+    Where libtpu is installed, it also compiles it. Every fault of the kernel's is a finding in the
+    verdict, even one that crashes the compiler.
 
     Args:
         function: As for [`kernel`][sublane.kernel].

@@ -70,7 +70,6 @@ def test_a_run_that_does_not_use_it_loads_none_of_the_rest(run_pytest):
     assert status == 0 and "1 passed" in printed and "Sublane" not in printed
 
 
-@pytest.mark.libtpu
 def test_the_manuals_examples_run_as_they_are_printed(run_pytest):
     manual = (ROOT / "docs/authoring/python.md").read_text()
     status, printed = run_pytest("\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)))

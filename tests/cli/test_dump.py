@@ -5,7 +5,6 @@ from sites import KERNELS, SAMPLES
 SOFTMAX, FAULTY = str(KERNELS / "softmax.py"), SAMPLES / "faulty.py"
 
 
-@pytest.mark.libtpu
 def test_it_prints_the_stage_and_nothing_else(sublane, kernel):
     options = ["--chip", "V6E", "--arg", "bf16[32,128]", "--set", "rows=8"]
     status, out, _ = sublane("dump", f"{SOFTMAX}:softmax", "--stage", "vregs", *options)

@@ -70,7 +70,7 @@ def chip(page: PageState, name: str = DEFAULT_CHIP) -> Chip:
 
 
 def chips(page: PageState) -> list[Chip]:
-    """The chips that Sublane compiles for."""
+    """The chips that Sublane can target."""
     return [page.build.capturer.chip(name) for name in TARGETS]
 
 
