@@ -1,4 +1,7 @@
-"""Sparse latent attention with no SparseCore, which tokamax itself picks for chips after 7x."""
+"""Sparse latent attention with no SparseCore, which tokamax itself picks for chips after 7x.
+
+Four queries reuse the cache enough for the kernel to keep all of it in VMEM.
+"""
 
 from tokamax._src.ops.sparse_mla import pallas_mosaic_tpu_tc_kernel
 
