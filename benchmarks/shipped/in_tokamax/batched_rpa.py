@@ -1,7 +1,5 @@
 """Paged attention for one sequence that decodes and one that prefills, and their schedules."""
 
-import functools
-
 import jax
 import numpy as np
 from tokamax import ops
@@ -26,14 +24,15 @@ def inputs(rng):
     }
 
 
-def call(q, k, v, pages, lengths, table, starts, distribution, implementation="mosaic_tpu"):
+def call(q, k, v, pages, lengths, table, starts, distribution):
     return ops.batched_ragged_paged_attention(
         *(q, k, v, pages, lengths, table, starts, distribution),
         sm_scale=0.1,
         decode_block_sizes=BlockSizes(bq_sz=1, bq_c_sz=1, bkv_sz=128, batch_size=1),
         prefill_block_sizes=BlockSizes(bq_sz=16, bq_c_sz=16, bkv_sz=128, batch_size=1),
-        implementation=implementation,
+        implementation="mosaic_tpu",
     )
 
 
-reference = functools.partial(call, implementation="reference")
+def reference(*args):
+    return ops.batched_ragged_paged_attention(*args, sm_scale=0.1, implementation="reference")
