@@ -141,6 +141,10 @@ def _dropped(op: Any) -> bool:
     return True
 
 
+def _bypassed(op: Any) -> bool:
+    return _replace(op, op.operands[0])
+
+
 def _wait(op: Any) -> bool:
     operands = iter(op.operands)
     groups = [[next(operands) for _ in range(n)] for n in op.attributes["operandSegmentSizes"]]
@@ -164,6 +168,7 @@ def _revisit_mode(op: Any) -> bool:
 
 BEFORE_DOWNGRADE = (
     Rule("tpu.trace_value", "is left out, since only a profiler reads it", _dropped),
+    Rule("tpu.annotate", "is left out, since its hints are for later passes", _bypassed),
     Rule("tpu.enqueue_dma", "takes a padded ref through a slice of all of it", _copy_of_padded_ref),
     Rule("vector.shape_cast", "adds its two axes before and after a broadcast", _two_new_axes),
     Rule("func.func", "takes each ref with no axis as one of one element", _refs_with_no_axis),
