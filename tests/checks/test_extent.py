@@ -39,6 +39,17 @@ def test_the_first_line_and_the_list_say_how_much(verdict, source, options, chec
     assert ("No fault found" in found.message) == (found.ok and "run" in found.checked)
 
 
+def test_the_first_line_does_not_call_a_refused_kernel_laid_out(verdict):
+    source = """
+        def body(x_ref, o_ref): o_ref[...] = pltpu.roll(x_ref[...], 1, 1)
+        def f(x): return pl.pallas_call(body, S(x.shape, x.dtype))(x)
+    """
+    assert "lowered and laid out with no fault" in verdict(source, quick=True).headline
+    found = verdict(source, "bf16[16,128]", quick=True)
+    assert [each.rule for each in found.findings] == ["layout"] and "layout" in found.checked
+    assert "It was lowered with no fault" in found.headline
+
+
 def test_a_required_check_that_was_not_done_fails(sublane):
     def check(*options):
         status, out, _ = sublane("check", str(KERNELS / "softmax.py"), "--json", *options)

@@ -77,7 +77,10 @@ class Verdict:
         subject = f"{self.label} for {self.chip}"
         if not self.errors:
             notes = f" See {counted(len(self.findings), 'note')}." * bool(self.findings)
-            return f"{subject}: {extent.summary(self.checked, not self.unchecked)}{notes}"
+            # A refusal by the open passes is only a note, but the kernel was not laid out.
+            refused = any(finding.rule == "layout" for finding in self.findings)
+            done = [check for check in self.checked if not (refused and check == "layout")]
+            return f"{subject}: {extent.summary(done, not self.unchecked)}{notes}"
         if self.errors[0].rule == extent.REQUIRE:
             return f"{subject} failed, because less was checked than is required."
         if self.errors[0].modelled:
