@@ -116,6 +116,17 @@ def test_files_of_one_name_in_two_packages_are_told_apart(session, file, tmp_pat
     assert lowered.sources[files[1]].startswith("def second")
 
 
+def test_a_pipeline_that_is_itself_the_kernel_is_not_placed_in_sublane(session, file):
+    sample = file("""
+        def f(x):
+            block, hbm = pl.BlockSpec((64, 128), lambda i: (i, 0)), pl.BlockSpec(memory_space=pl.ANY)
+            pipeline = pltpu.emit_pipeline(body, grid=(2,), in_specs=[block], out_specs=[block])
+            return pl.pallas_call(pipeline, ARGS[0], in_specs=[hbm], out_specs=hbm)(x)
+    """)
+    (call,) = session.kernel(sample).lowered.calls
+    assert call.defined_at.file.endswith("pallas/mosaic/pipeline.py")
+
+
 def test_the_report_names_the_grid_of_an_inner_pipeline(session, file):
     sample = file("""
         rows, whole = pl.BlockSpec((32, 128), lambda i: (i, 0)), pl.BlockSpec(memory_space=pl.ANY)

@@ -58,6 +58,7 @@ def recorded() -> Iterator[Recorded]:
     def emit_pipeline(body: Any, **options: Any) -> Callable[..., Any]:
         run, place = original(body, **options), jax_private.own_line_now()
 
+        @functools.wraps(run)  # a pipeline may itself be the kernel, which JAX names and places
         def call(*refs: Any, **keywords: Any) -> Any:
             ins, outs = (jax.tree.leaves(options.get(side)) for side in ("in_specs", "out_specs"))
             if len(refs) == len(ins) + len(outs):
