@@ -75,6 +75,7 @@ def interpreting(
         if settings.unrounded:
             params["jaxpr"] = widening.with_wide_refs(params["jaxpr"])
         with (
+            _naming_semaphore_outputs(params["out_avals"]),
             _ordered(settings.steps, params),
             pipeline.tracing(params["jaxpr"], params["grid_mapping"]),
             mock.patch.object(
@@ -156,6 +157,17 @@ def forget_run() -> None:
 def is_in_copy(error: BaseException) -> bool:
     frames = traceback.walk_tb(error.__traceback__)
     return any(isinstance(frame.f_locals.get("self"), interpreter.DMA) for frame, _ in frames)
+
+
+@contextlib.contextmanager
+def _naming_semaphore_outputs(outputs: Any) -> Iterator[None]:
+    """The interpreter fails to fill such an output, and says only "nan + dma_sem"."""
+    try:
+        yield
+    except (NotImplementedError, TypeError) as error:
+        if not any("sem" in str(each.dtype) for each in outputs):
+            raise
+        raise NotImplementedError("a semaphore that one kernel hands to another") from error
 
 
 def _with_lines(jaxpr: Any) -> Any:
