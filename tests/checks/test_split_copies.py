@@ -1,4 +1,6 @@
-"""A copy that one kernel starts and another waits for."""
+"""Copies that the interpreter misjudges: those between kernels, and those of no rows."""
+
+import pytest
 
 from cases import check_source
 
@@ -18,3 +20,22 @@ def test_a_semaphore_between_kernels_is_named_as_what_the_interpreter_lacks(sess
     verdict = check_source(session, tmp_path, source)
     assert verdict.ok and not verdict.matches
     assert "a semaphore that one kernel hands to another" in verdict.message
+
+
+@pytest.mark.parametrize(("rows", "rules"), [(0, []), (8, ["races"])])
+def test_a_copy_races_with_a_store_only_if_it_has_rows(session, tmp_path, rows, rules):
+    source = f"""
+        ARGS = (S((16, 128), "float32"), S((1,), "int32"))
+        def inputs(rng): return {{1: jnp.array([{rows}])}}
+        def body(x_ref, rows_ref, o_ref, done):
+            part = pl.ds(8, rows_ref[0])
+            copy = pltpu.make_async_copy(x_ref.at[part], o_ref.at[part], done)
+            copy.start()
+            o_ref[:8], o_ref[8:] = x_ref[:8], x_ref[8:]
+            copy.wait()
+        f = pl.pallas_call(body, ARGS[0], scratch_shapes=[pltpu.SemaphoreType.DMA],
+            in_specs=[pl.BlockSpec(), pl.BlockSpec(memory_space=pltpu.SMEM)])
+        def reference(x, rows): return x
+    """
+    verdict = check_source(session, tmp_path, source)
+    assert "reference" in verdict.checked and [each.rule for each in verdict.errors] == rules

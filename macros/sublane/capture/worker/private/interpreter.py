@@ -53,6 +53,7 @@ def interpreting(
     seen = Observations()
     run_kernel, wait = interpreter.interpret_pallas_call, shared_memory.Semaphore.wait
     pad, evaluate = interpreter_utils.pad_to_block_dimension, interpreter._interpret_jaxpr
+    overlap = race_detection_state._slices_overlap
     pipeline, subcores = ChipPipeline(settings), Subcores(Hang)
     if settings.unrounded:
         run_kernel = functools.partial(widening.call, run_kernel)
@@ -120,6 +121,10 @@ def interpreting(
     def padded(array: Any, block: Any, filling: str) -> Any:
         return pad(array, block, "zero" if settings.padding == "zero" else filling)
 
+    def share_elements(*parts: Any) -> bool:
+        """JAX lets a copy of no rows race with whatever holds the place where it would start."""
+        return not any(map(_is_empty, parts)) and bool(overlap(*parts))
+
     parameters = pltpu.InterpretParams(
         num_cores_or_threads=settings.cores,
         random_seed=settings.shuffle,
@@ -135,6 +140,7 @@ def interpreting(
             mock.patch.object(interpreter, "interpret_pallas_call", kernel),
             mock.patch.object(interpreter, "print", seen.semaphores.append, create=True),
             mock.patch.object(race_detection_state, "print", _race, create=True),
+            mock.patch.object(race_detection_state, "_slices_overlap", share_elements),
             mock.patch.object(interpreter_utils, "pad_to_block_dimension", padded),
             mock.patch.object(shared_memory.Semaphore, "wait", wait_or_hang),
             mock.patch.object(shared_memory.Semaphore, "enqueue_task", enqueue),
@@ -207,6 +213,10 @@ def _hang(timeout: float) -> None:
         "The kernel hangs: it waits for a semaphore that nothing will signal, so no timeout "
         "would be long enough."
     )
+
+
+def _is_empty(part: slice | int) -> bool:
+    return isinstance(part, slice) and part.stop is not None and part.start == part.stop
 
 
 def _race(report: str) -> None:
