@@ -1,6 +1,8 @@
 """Checks every driver and rewrites the table, or prints the verdicts of the drivers named."""
 
 import argparse
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import sublane
@@ -9,7 +11,7 @@ from shipped import drivers, packages, table
 
 ROOT = Path(__file__).parents[2]
 PAGE = ROOT / "docs/authoring/reach.md"
-SECONDS = 120
+SECONDS, WORKERS = 120, 2
 
 
 def main() -> None:
@@ -25,9 +27,10 @@ def main() -> None:
         sources.append(packages.tokamax(ROOT / ".cache/tokamax"))
 
     results = []
-    with sublane.Session(workers=1, timeout=SECONDS, cache=ROOT / ".cache/shipped") as session:
-        for driver in chosen:
-            results.append(result := drivers.check(session, driver))
+    session = sublane.Session(workers=WORKERS, timeout=SECONDS, cache=ROOT / ".cache/shipped")
+    with session, ThreadPoolExecutor(WORKERS) as threads:
+        for result in threads.map(partial(drivers.check, session), chosen):
+            results.append(result)
             print(f"{result.verdict}\n" if names else table.row(result), flush=True)
     if names:
         return

@@ -17,6 +17,8 @@ KINDS = [
     *("drills/", "drills/registers/", "drills/op-origin/", "review/"),
     *("errors/", "errors/scoped-vmem/", "chips/", "path/elsewhere/sycl/"),
     *("authoring/instruments/", "authoring/diagrams/", "labs/fused-loss/"),
+    *("path/serving/ragged/", "path/schedule/spills/", "path/quantised/scales/"),
+    *("path/sparsecore/model/", "path/cores/pipelines/", "path/collectives/links/"),
 ]
 # One record is unreadable, so that every page also shows a notice.
 PROGRESS = """{"format": "sublane-progress", "version": 1, "drills": {"registers": 0},

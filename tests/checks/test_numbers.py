@@ -248,6 +248,21 @@ def test_rounding_does_not_excuse_a_fault_beside_it(verdict, fault):
     assert found(verdict(gradient(**fault))) == [("note", "edge-value")]
 
 
+@pytest.mark.parametrize(("floor", "notes"), [("-jnp.inf", []), ("0", [("note", "edge-value")])])
+def test_a_maximum_of_scores_must_not_start_at_zero(verdict, floor, notes):
+    source = f"""
+        ARGS = (S((128, 128), "float32"),) * 3
+        def dots(a, b): return jnp.einsum("ad,bd->ab", a, b, precision="highest")
+        def body(q_ref, k_ref, v_ref, o_ref):
+            s = dots(q_ref[...], k_ref[...]) / 11
+            p = jnp.exp(s - jnp.maximum({floor}, s.max(1, keepdims=True)))
+            o_ref[...] = dots(p, v_ref[...].T) / p.sum(1, keepdims=True)
+        f = pl.pallas_call(body, ARGS[0])
+        def reference(q, k, v): return jax.nn.softmax(q @ k.T / 11) @ v
+    """
+    assert found(verdict(source)) == notes
+
+
 def test_a_column_with_a_large_gain_may_have_a_large_error_and_no_other(verdict):
     source = """
         ARGS = (S((256, 128), "bfloat16"), S((128, 128), "bfloat16"))

@@ -1,4 +1,4 @@
-"""Copies that the interpreter misjudges: those between kernels, and those of no rows."""
+"""Copies that the interpreter misjudges: between kernels, of no rows, and two at once."""
 
 import pytest
 
@@ -36,6 +36,26 @@ def test_a_copy_races_with_a_store_only_if_it_has_rows(session, tmp_path, rows, 
         f = pl.pallas_call(body, ARGS[0], scratch_shapes=[pltpu.SemaphoreType.DMA],
             in_specs=[pl.BlockSpec(), pl.BlockSpec(memory_space=pltpu.SMEM)])
         def reference(x, rows): return x
+    """
+    verdict = check_source(session, tmp_path, source)
+    assert "reference" in verdict.checked and [each.rule for each in verdict.errors] == rules
+
+
+@pytest.mark.parametrize(
+    ("start", "between", "rules"),
+    [(16, "pass", []), (8, "pass", ["races"]), (8, "first.wait()", [])],
+    ids=["apart", "overlapping", "one after the other"],
+)
+def test_two_copies_in_flight_race_if_they_share_rows(session, tmp_path, start, between, rules):
+    source = f"""
+        ARGS = (S((32, 128), "float32"),)
+        def body(x_ref, o_ref, done):
+            first = pltpu.async_copy(x_ref.at[:16], o_ref.at[:16], done.at[0])
+            {between}
+            pltpu.async_copy(x_ref.at[{start}:], o_ref.at[{start}:], done.at[1]).wait()
+            {"first.wait()" if between == "pass" else "pass"}
+        f = pl.pallas_call(body, ARGS[0], scratch_shapes=[pltpu.SemaphoreType.DMA((2,))])
+        def reference(x): return x
     """
     verdict = check_source(session, tmp_path, source)
     assert "reference" in verdict.checked and [each.rule for each in verdict.errors] == rules

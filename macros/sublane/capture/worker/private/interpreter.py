@@ -11,13 +11,13 @@ from unittest import mock
 import jax
 from jax._src import dispatch, source_info_util
 from jax._src.pallas.mosaic.interpret import interpret_pallas_call as interpreter
-from jax._src.pallas.mosaic.interpret import race_detection_state, shared_memory
+from jax._src.pallas.mosaic.interpret import shared_memory
 from jax._src.pallas.mosaic.interpret import utils as interpreter_utils
 from jax.experimental.pallas import tpu as pltpu
 
 from sublane.capture.data import Interpreter
 from sublane.capture.worker.loading.sources import Place
-from sublane.capture.worker.private import chip_ops, packing, widening
+from sublane.capture.worker.private import chip_ops, packing, races, widening
 from sublane.capture.worker.private import pallas as jax_private
 from sublane.capture.worker.private.chip_pipeline import ChipPipeline
 from sublane.capture.worker.private.sparse_cores.subcores import Subcores, is_sparse
@@ -53,7 +53,6 @@ def interpreting(
     seen = Observations()
     run_kernel, wait = interpreter.interpret_pallas_call, shared_memory.Semaphore.wait
     pad, evaluate = interpreter_utils.pad_to_block_dimension, interpreter._interpret_jaxpr
-    overlap = race_detection_state._slices_overlap
     pipeline, subcores = ChipPipeline(settings), Subcores(Hang)
     if settings.unrounded:
         run_kernel = functools.partial(widening.call, run_kernel)
@@ -121,10 +120,6 @@ def interpreting(
     def padded(array: Any, block: Any, filling: str) -> Any:
         return pad(array, block, "zero" if settings.padding == "zero" else filling)
 
-    def share_elements(*parts: Any) -> bool:
-        """JAX lets a copy of no rows race with whatever holds the place where it would start."""
-        return not any(map(_is_empty, parts)) and bool(overlap(*parts))
-
     parameters = pltpu.InterpretParams(
         num_cores_or_threads=settings.cores,
         random_seed=settings.shuffle,
@@ -139,11 +134,10 @@ def interpreting(
             jax_private.interpret_overridden(parameters),
             mock.patch.object(interpreter, "interpret_pallas_call", kernel),
             mock.patch.object(interpreter, "print", seen.semaphores.append, create=True),
-            mock.patch.object(race_detection_state, "print", _race, create=True),
-            mock.patch.object(race_detection_state, "_slices_overlap", share_elements),
             mock.patch.object(interpreter_utils, "pad_to_block_dimension", padded),
             mock.patch.object(shared_memory.Semaphore, "wait", wait_or_hang),
             mock.patch.object(shared_memory.Semaphore, "enqueue_task", enqueue),
+            races.mended(),
             pipeline.installed(),
             subcores.installed(),
             packing.supplied(),
@@ -213,15 +207,6 @@ def _hang(timeout: float) -> None:
         "The kernel hangs: it waits for a semaphore that nothing will signal, so no timeout "
         "would be long enough."
     )
-
-
-def _is_empty(part: slice | int) -> bool:
-    return isinstance(part, slice) and part.stop is not None and part.start == part.stop
-
-
-def _race(report: str) -> None:
-    """jax 0.10 prints a race and goes on, where later versions raise this."""
-    raise RuntimeError(report)
 
 
 def _ordered(steps: str, params: dict[str, Any]) -> Any:

@@ -23,6 +23,8 @@ _KINDS: dict[str, Callable[[Any], Any]] = {
     "large and negative (about -200)": lambda x: x - 200,
 }
 _ZEROS, _NEGATIVE, _TIES, *_LARGE = _KINDS
+_POSITIVE = "all positive"
+_EDITS = {**_KINDS, _POSITIVE: np.abs}
 # Only a gross difference counts, since edge values make rounding count for more too.
 _LEAST_TOLERANCE = 0.01
 _NUDGES, _JITTERS = 4, 3
@@ -101,7 +103,10 @@ def _cases(shapes: dict[int, tuple[int, ...]]) -> list[list[_Edit]]:
         for kinds in ((_ZEROS, _NEGATIVE, _TIES), _LARGE)
     ]
     # These are for a kernel that reduces over columns, or over a whole block.
-    return by_rows + [[_Edit(n, kind, None) for n in tall] for kind in (_ZEROS, _NEGATIVE)]
+    whole = [[_Edit(n, kind, None) for n in tall] for kind in (_ZEROS, _NEGATIVE)]
+    # Only this makes a whole row of a product far below zero, as a row of scores can be.
+    opposed = [_Edit(tall[0], _LARGE[-1], 1), *(_Edit(n, _POSITIVE, None) for n in tall[1:2])]
+    return by_rows + whole + [opposed] * (len(tall) > 1)
 
 
 def _narrower(case: list[_Edit]) -> list[list[_Edit]]:
@@ -117,7 +122,7 @@ def _edited(leaves: Sequence[Any], case: list[_Edit]) -> list[Any]:
         like = changed[leaf]
         rows = np.array(like, np.float32).reshape(-1, like.shape[-1] if like.ndim else 1)
         at = slice(None) if row is None else row
-        rows[at] = _KINDS[kind](rows[at])
+        rows[at] = _EDITS[kind](rows[at])
         changed[leaf] = jax.device_put(rows.reshape(like.shape).astype(like.dtype))
     return changed
 
