@@ -218,17 +218,6 @@ def test_an_exception_inside_the_interpreter_is_told_in_plain_words(verdict):
     assert "Error" not in found.message
 
 
-@pytest.mark.parametrize("view", ["reshape(2, 16, 256)[0]", 'bitcast("int32")[:16]'])
-def test_a_view_that_the_interpreter_cannot_follow_is_named(verdict, view):
-    found = verdict(f"""
-        def body(x_ref, o_ref): o_ref[...] = x_ref.{view}.astype("float32")
-        f = pl.pallas_call(body, S((16, 256), "float32"))
-    """)
-    if "run" in found.checked:
-        pytest.skip("This jax can interpret such a ref.")
-    assert f"since it cannot follow a ref's `{view.partition('(')[0]}`." in found.message
-
-
 def test_arguments_too_large_to_interpret_are_unchecked(verdict):
     source = """
         ROWS = pl.BlockSpec((16, 16384), lambda i: (i, 0))

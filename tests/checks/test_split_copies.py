@@ -1,4 +1,4 @@
-"""Copies that the interpreter misjudges: between kernels, of no rows, and two at once."""
+"""Copies that the interpreter misjudges: between kernels, of no rows, and beside other accesses."""
 
 import pytest
 
@@ -59,3 +59,47 @@ def test_two_copies_in_flight_race_if_they_share_rows(session, tmp_path, start, 
     """
     verdict = check_source(session, tmp_path, source)
     assert "reference" in verdict.checked and [each.rule for each in verdict.errors] == rules
+
+
+def test_a_copy_on_a_regular_semaphore_is_unchecked(session, tmp_path):
+    source = """
+        def body(x_ref, o_ref, done):
+            pltpu.make_async_copy(x_ref, o_ref, done).start()
+            pl.semaphore_wait(done, 64)
+        f = pl.pallas_call(body, ARGS[0], scratch_shapes=[pltpu.SemaphoreType.REGULAR])
+    """
+    verdict = check_source(session, tmp_path, source)
+    assert verdict.ok and any("regular semaphore" in each for each in verdict.unchecked)
+
+
+def test_a_wait_for_no_rows_needs_no_copy(session, tmp_path):
+    source = """
+        ARGS = (S((16, 128), "float32"), S((1,), "int32"))
+        def inputs(rng): return {1: jnp.array([0])}
+        def body(x_ref, rows_ref, o_ref, done):
+            part = o_ref.at[pl.ds(0, rows_ref[0])]
+            pltpu.make_async_copy(part, part, done).wait()
+            o_ref[...] = x_ref[...]
+        f = pl.pallas_call(body, ARGS[0], scratch_shapes=[pltpu.SemaphoreType.DMA],
+            in_specs=[pl.BlockSpec(), pl.BlockSpec(memory_space=pltpu.SMEM)])
+        def reference(x, rows): return x
+    """
+    verdict = check_source(session, tmp_path, source)
+    assert verdict.matches and "for races" not in verdict.message
+
+
+@pytest.mark.parametrize(("row", "rules"), [(1, []), (2, ["races"])])
+def test_a_strided_store_races_only_with_a_copy_to_its_rows(session, tmp_path, row, rules):
+    source = f"""
+        ARGS = (S((16, 128), "float32"),)
+        def body(x_ref, o_ref, done):
+            o_ref[1::2] = x_ref[1::2]
+            copy = pltpu.async_copy(x_ref.at[{row}:{row + 1}], o_ref.at[{row}:{row + 1}], done)
+            o_ref[::2] = x_ref[::2]
+            copy.wait()
+        f = pl.pallas_call(body, ARGS[0], scratch_shapes=[pltpu.SemaphoreType.DMA])
+        def reference(x): return x
+    """
+    verdict = check_source(session, tmp_path, source)
+    assert "for races in the interpreter" not in verdict.message
+    assert [each.rule for each in verdict.errors] == rules

@@ -20,8 +20,6 @@ _FIRST: RunSettings = {"steps": "in_order", "tolerance": "arithmetic", "outputs"
 _SECONDS_A_STEP, _SECONDS_A_VALUE = 1e-3, 2e-9
 _SEMAPHORES = re.compile(r"\bdma_start\b|\bsemaphore_(signal|wait)\b")
 _EXCEPTION = re.compile(r"(\w+):\s*(.*)")
-# The interpreter takes every view of a ref for a slice.
-_VIEW = re.compile(r"'(Bitcast|Reshape)Transform' object has no attribute")
 _INDEXING = re.compile(r"<smem>\{[iu](nt)?32|\bgather\b")
 
 
@@ -169,13 +167,11 @@ def skipped(what: str, failure: Failure, sparse: bool = False) -> Unchecked:
     reason = failure.message.partition("\n")[0]
     if raised := _EXCEPTION.match(reason):
         place = f" at {failure.where}" if failure.where else ""
-        view = _VIEW.match(raised[2])
-        cause = f", since it cannot follow a ref's `{view[1].lower()}`" if view else ""
         # Any other exception speaks of the interpreter's insides, which the author cannot mend.
         reason = (
             f"{tool} lacks something that it uses{place}: {raised[2].rstrip('.')}."
             if raised[1] == "NotImplementedError" and raised[2]
-            else f"{tool} fails on it{place}{cause}."
+            else f"{tool} fails on it{place}."
         )
     return Unchecked(f"Could not check {what} in the interpreter. {reason}")
 

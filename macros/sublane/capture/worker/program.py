@@ -25,6 +25,7 @@ from sublane.capture.worker.numerics.flow import Flow
 from sublane.capture.worker.numerics.jitter import Jitter
 from sublane.capture.worker.numerics.origins import Watch
 from sublane.capture.worker.private import pallas as jax_private
+from sublane.capture.worker.private import views
 from sublane.capture.worker.private.interpreter import Hang, forget_run, interpreting, is_in_copy
 from sublane.capture.worker.private.recording import recording
 
@@ -58,6 +59,7 @@ class Program:
         """It can be compiled and run inside the block."""
         self.sample.enter("run")
         with (
+            views.followed(),
             interpreting(self.settings, self._on_step, self._rewritten) as self.seen,
             pipelines.recorded() as self._inner,
             recording(self.settings.record, self.sample.sources) as self.events,

@@ -83,8 +83,8 @@ def improve_index(
         url, _, anchor = location.partition("#")
         if text := names.get(url, {}).get(anchor):
             entry["names"] = entities.escape(text, quote=False)
-        for field, topics in (("teaches", taught), ("explains", explained)):
-            if text := ", ".join(topics.get(location, ())):
+        for field, by_location in (("teaches", taught), ("explains", explained)):
+            if text := ", ".join(by_location.get(location, ())):
                 entry[field] = entities.escape(text, quote=False)
         if has_path and (weight := weights.get(url, _OUTSIDE_THE_COURSE)) != 1:
             entry.setdefault("boost", weight)

@@ -9,6 +9,7 @@ from typing import Any
 from unittest import mock
 
 import jax
+from jax._src import core as jax_core
 from jax._src import dispatch, source_info_util
 from jax._src.pallas.mosaic.interpret import interpret_pallas_call as interpreter
 from jax._src.pallas.mosaic.interpret import shared_memory
@@ -71,6 +72,7 @@ def interpreting(
         recorder = functools.partial(
             record, jax_private.own_frame(source_info_util.current().traceback)
         )
+        _refuse_copies_on_regular_semaphores(params["jaxpr"])
         recording = dataclasses.replace(interpret_params, grid_point_recorder=recorder)
         if settings.unrounded:
             params["jaxpr"] = widening.with_wide_refs(params["jaxpr"])
@@ -138,6 +140,7 @@ def interpreting(
             mock.patch.object(shared_memory.Semaphore, "wait", wait_or_hang),
             mock.patch.object(shared_memory.Semaphore, "enqueue_task", enqueue),
             races.mended(),
+            mock.patch.object(interpreter.remove_memory_space_p, "abstract_eval", _in_no_memory),
             pipeline.installed(),
             subcores.installed(),
             packing.supplied(),
@@ -170,6 +173,13 @@ def _naming_semaphore_outputs(outputs: Any) -> Iterator[None]:
         raise NotImplementedError("a semaphore that one kernel hands to another") from error
 
 
+def _refuse_copies_on_regular_semaphores(jaxpr: Any) -> None:
+    """The interpreter would add the copy's bytes, and JAX does not say what a chip adds."""
+    copies = (each for each in jax_private.equations(jaxpr) if each.primitive.name == "dma_start")
+    if any(str(ref.aval.dtype) == "semaphore" for copy in copies for ref in copy.invars):
+        raise NotImplementedError("the count that a copy adds to a regular semaphore")
+
+
 def _with_lines(jaxpr: Any) -> Any:
     """The ops of a jitted helper, such as `sync_copy`, get the line that called the helper."""
     enclosing = source_info_util.current().traceback
@@ -200,6 +210,13 @@ def _name_buffers(body: Any, buffers: Any, token: Any, names: dict[int, str]) ->
         return token
 
     return jax.experimental.io_callback(record, interpreter.TOKEN_SHAPE_DTYPE, token, arrays)
+
+
+def _in_no_memory(operand: Any) -> Any:
+    """The interpreter copies each operand into a buffer of its own, yet refuses one in SMEM."""
+    is_placed = not isinstance(getattr(operand, "memory_space", None), jax_core.MemorySpace)
+    plain = isinstance(operand, jax_core.ShapedArray) and is_placed
+    return jax_core.ShapedArray(operand.shape, operand.dtype) if plain else operand, frozenset()
 
 
 def _hang(timeout: float) -> None:

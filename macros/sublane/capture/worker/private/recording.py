@@ -17,6 +17,7 @@ from msgspec.structs import replace
 from sublane.capture.events import Event, Region
 from sublane.capture.worker.loading.sources import Sources
 from sublane.capture.worker.private import pallas as jax_private
+from sublane.capture.worker.private import views
 
 
 @contextlib.contextmanager
@@ -160,9 +161,9 @@ def _accessed(
 
 def _region(device: int, core: int, memory_space: Any, buffer_id: Any, transforms: Any) -> Region:
     space = interpreter.TPU_MEMORY_SPACE_NAMES[int(memory_space)]
-    owner = interpreter._local_core_id_or_zero_if_hbm(core, space)
-    buffer = interpreter._get_shared_memory().mem[space, int(buffer_id), device, owner]
-    indices = interpreter_utils.to_range(jax.tree.map(int, transforms))
+    buffer = views.buffer_at(device, core, memory_space, buffer_id)
+    touched = views.touched_by(transforms, buffer) if views.has_view(transforms) else None
+    indices = touched or interpreter_utils.to_range(jax.tree.map(int, transforms))
     axes = [
         range(index.start, index.stop, index.step or 1)
         if isinstance(index, slice)
@@ -170,9 +171,10 @@ def _region(device: int, core: int, memory_space: Any, buffer_id: Any, transform
         for index in indices
     ]
     axes += map(range, buffer.shape[len(axes) :])
+    size = math.prod(map(len, axes)) * dtypes.itemsize_bits(buffer.dtype) // 8
     return Region(
         "hbm" if space == "any" else space,
         int(buffer_id),
         tuple((axis.start, axis.stop) for axis in axes),
-        math.prod(map(len, axes)) * dtypes.itemsize_bits(buffer.dtype) // 8,
+        touched.at[0].size if touched else size,
     )

@@ -24,7 +24,7 @@ _KINDS: dict[str, Callable[[Any], Any]] = {
 }
 _ZEROS, _NEGATIVE, _TIES, *_LARGE = _KINDS
 _POSITIVE = "all positive"
-_EDITS = {**_KINDS, _POSITIVE: np.abs}
+_EDITS: dict[str, Callable[[Any], Any]] = {**_KINDS, _POSITIVE: np.abs}
 # Only a gross difference counts, since edge values make rounding count for more too.
 _LEAST_TOLERANCE = 0.01
 _NUDGES, _JITTERS = 4, 3
