@@ -1,6 +1,7 @@
 """Latent attention for one sequence that decodes and one that prefills, and their schedules."""
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 from tokamax._src.ops.experimental.mla import api, pallas_mosaic_tpu
 
@@ -29,11 +30,18 @@ def inputs(rng):
 def call(q, q_rotary, kv, k_rotary, pages, lengths, table, starts, distribution):
     attend = pallas_mosaic_tpu.PallasTpuMultiHeadLatentAttention(config=BLOCKS)
     tables = lengths, table, starts, distribution
-    return attend(q, q_rotary, kv, k_rotary, pages, *tables, sm_scale=0.1)
+    out, pages = attend(q, q_rotary, kv, k_rotary, pages, *tables, sm_scale=0.1)
+    return out, _tokens_in(pages, lengths, table)
 
 
 def reference(*args):
     # The kernel keeps its logits in float32, whatever it is told.
-    return api.multi_head_latent_attention(
+    out, pages = api.multi_head_latent_attention(
         *args, sm_scale=0.1, s_dtype=np.float32, implementation="xla"
     )
+    return out, _tokens_in(pages, *args[5:7])
+
+
+def _tokens_in(pages, lengths, table):
+    """The kernel also writes past a sequence's end, where tokamax's own test does not look."""
+    return jnp.where(jnp.arange(pages.shape[-1]) < lengths[:, None, None], pages[table], 0)
