@@ -192,7 +192,7 @@ def test_without_a_reference_uninitialised_memory_still_shows(verdict):
     assert "8,192 values" in found.message
 
 
-def test_what_the_interpreter_lacks_is_unchecked(verdict):
+def test_what_the_interpreter_fails_on_is_unchecked_and_told_in_plain_words(verdict):
     found = verdict("""
         def f(x):
             spec = pltpu.PrefetchScalarGridSpec(1, grid=(1,),
@@ -204,18 +204,7 @@ def test_what_the_interpreter_lacks_is_unchecked(verdict):
     """)
     assert found.ok and not found.matches
     assert "Could not check its results in the interpreter" in found.message
-
-
-def test_an_exception_inside_the_interpreter_is_told_in_plain_words(verdict):
-    found = verdict("""
-        def body(x_ref, o_ref): o_ref[...] = x_ref.reshape(2, 16, 256)[0]
-        f = pl.pallas_call(body, S((16, 256), "float32"))
-        def reference(x): return x[:16]
-    """)
-    if found.matches:
-        pytest.skip("This jax can interpret a reshaped ref.")
-    assert found.ok and "JAX's interpreter fails on it at " in found.message
-    assert "Error" not in found.message
+    assert "JAX's interpreter fails on it" in found.message and "Error" not in found.message
 
 
 def test_arguments_too_large_to_interpret_are_unchecked(verdict):

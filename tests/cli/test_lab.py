@@ -155,8 +155,8 @@ def test_no_capture_is_logged_between_the_marks(sublane, caplog):
 
 
 def test_what_the_interpreter_cannot_run_is_not_graded(sublane, elsewhere):
-    reshaped = SOLUTION.replace("x_ref[0]", "x_ref.reshape(ROWS, COLUMNS)[...]")
-    (elsewhere / "fold_peaks.py").write_text(reshaped)
+    nibbles = "x_ref[0] + 0 * x_ref.bitcast(jnp.int4)[0, :ROWS].astype(jnp.int32)"
+    (elsewhere / "fold_peaks.py").write_text(SOLUTION.replace("x_ref[0]", nibbles))
     status, printed, _ = sublane("lab", "grade", "fold-peaks")
     assert status == 2
     assert "NOT CHECKED  It matches" in printed
