@@ -83,8 +83,10 @@ def site(tmp_path, session):
 
 
 @pytest.fixture(scope="session")
-def course(tmp_path_factory):
+def course(tmp_path_factory, pytestconfig):
     """The folder of the course itself, built as CI builds it."""
+    if built := pytestconfig.getoption("--built", None):
+        return ROOT / built
     output = tmp_path_factory.mktemp("course") / "site"
     command = [*MKDOCS, "build", "--strict", "--site-dir", output]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)

@@ -36,9 +36,7 @@ def pytest_make_collect_report():
 
 
 def pytest_addoption(parser):
-    parser.addoption(
-        "--built", metavar="SITE", help="a built site, whose unchecked claims to count"
-    )
+    parser.addoption("--built", metavar="SITE", help="the course, already built, to test and count")
 
 
 def pytest_unconfigure(config):

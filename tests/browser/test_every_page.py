@@ -52,18 +52,6 @@ def test_no_page_has_a_violation_or_overflows(course, serve, visit, scheme, widt
     assert not faults, "\n".join(faults)
 
 
-def test_no_drawing_of_a_lesson_is_cut_off_on_a_wide_screen(course, serve, visit):
-    root, cut = serve(course), []
-    page = visit(root, java_script_enabled=False)
-    for lesson in sorted(course.glob("path/*/*/index.html")):
-        page.goto(root + lesson.relative_to(course).as_posix())
-        cut += page.evaluate("""() => [...document.querySelectorAll("svg.sl-svg")]
-            .filter(svg => svg.getBoundingClientRect().right
-                > svg.closest(".sl-panel").getBoundingClientRect().right + 1)
-            .map(() => location.pathname)""")
-    assert not cut
-
-
 @pytest.mark.parametrize("width", [1440, 390])
 @pytest.mark.parametrize("url", ["", "labs/weighted-rows/"])
 def test_tab_reaches_the_end_of_a_page_and_stops_only_at_what_is_in_sight(
@@ -95,14 +83,19 @@ def test_the_keyboard_opens_and_closes_a_phones_navigation(course, serve, visit)
     expect(page.locator(".md-sidebar--primary")).to_be_hidden()
 
 
-def test_the_figures_of_the_lessons_have_two_widths(course, serve, visit):
-    root, widths = serve(course), {}
+def test_the_figures_of_the_lessons_have_two_widths_and_none_is_cut_off(course, serve, visit):
+    root, widths, cut = serve(course), {}, []
     page = visit(root, java_script_enabled=False)
     for lesson in sorted(course.glob("path/*/*/index.html")):
         page.goto(root + (url := lesson.relative_to(course).as_posix()))
         boxes = page.locator("article > .highlight, article > .sl-figure > :not(figcaption)")
         for width in boxes.evaluate_all("boxes => boxes.map(box => box.offsetWidth)"):
             widths[width] = url
+        cut += page.evaluate("""() => [...document.querySelectorAll("svg.sl-svg")]
+            .filter(svg => svg.getBoundingClientRect().right
+                > svg.closest(".sl-panel").getBoundingClientRect().right + 1)
+            .map(() => location.pathname)""")
+    assert not cut
     prose = page.locator("article > .sl-goal").evaluate("box => box.offsetWidth")
     column = page.locator("article").evaluate("box => box.offsetWidth")
     assert set(widths) == {prose, column}, widths

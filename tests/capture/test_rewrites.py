@@ -96,9 +96,11 @@ def test_a_value_for_the_profiler_is_left_out(probe):
     assert rewritten(k) == [("tpu.trace_value", 1)] and "trace_value" not in k.vregs.text
 
 
-@pytest.mark.skipif(not NEWER, reason="pltpu.annotate is newer than jax 0.10")
 def test_a_hint_on_a_ref_is_left_out(probe):
     k = probe("o[...] = pltpu.annotate(x, no_store=True)[...] + 1")
+    if not NEWER:
+        assert "has no attribute 'annotate'" in k.laid_out.failure.message
+        return
     assert "tpu.annotate" in k.mosaic.text and rewritten(k) == [("tpu.annotate", 1)]
     assert "tpu.annotate" not in k.vregs.text and k.vregs.count("addf") == 2
 

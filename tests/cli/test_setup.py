@@ -15,8 +15,9 @@ from sublane.cli import installer
 
 RELEASE = f"jaxlib-{open_passes.VERSION}"
 WITH_OTHER_PINS = """\
-import sys
+import signal, sys
 from sublane.cli import installer, main
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits none
 installer.PINS = sys.argv[1]
 sys.exit(main.main(["setup"]))
 """
