@@ -21,6 +21,8 @@ _FEW_WORDS = {
     r"its results.*JAX's interpreter (.*)": r"Results: the interpreter \1",
     r"^Could not check (.*)": r"\1",
 }
+# A path cannot wrap, and would widen the whole table.
+_FOLDERS = re.compile(r"(\w+/)+(?=\w+\.py:)")
 
 
 def outcome(verdict: sublane.Verdict) -> str:
@@ -35,6 +37,7 @@ def laid_out(results: Sequence[Result]) -> str:
 
 
 def few_words(sentence: str) -> str:
+    sentence = _FOLDERS.sub("", sentence)
     fits = (
         m.expand(words) for each, words in _FEW_WORDS.items() if (m := re.search(each, sentence))
     )
