@@ -204,7 +204,7 @@ def test_what_the_interpreter_fails_on_is_unchecked_and_told_in_plain_words(verd
     """)
     assert found.ok and not found.matches
     assert "Could not check its results in the interpreter" in found.message
-    assert "JAX's interpreter fails on it" in found.message and "Error" not in found.message
+    assert "JAX's interpreter fails on it at " in found.message and "Error" not in found.message
 
 
 def test_arguments_too_large_to_interpret_are_unchecked(verdict):
