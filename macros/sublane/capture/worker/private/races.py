@@ -47,9 +47,9 @@ def mended() -> Iterator[None]:
 
 
 def indices_of(part: slice | int) -> range:
-    if isinstance(part, int):
-        return range(part, part + 1)
-    return range(part.start, part.stop, part.step or 1)
+    if isinstance(part, slice):
+        return range(part.start, part.stop, part.step or 1)
+    return range(part, part + 1)
 
 
 def _has_stride(part: slice | int) -> bool:

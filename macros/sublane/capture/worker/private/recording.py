@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from sublane.capture.events import Event, Region
 from sublane.capture.worker.loading.sources import Sources
 from sublane.capture.worker.private import pallas as jax_private
-from sublane.capture.worker.private import views
+from sublane.capture.worker.private import races, views
 
 
 @contextlib.contextmanager
@@ -164,12 +164,7 @@ def _region(device: int, core: int, memory_space: Any, buffer_id: Any, transform
     buffer = views.buffer_at(device, core, memory_space, buffer_id)
     touched = views.touched_by(transforms, buffer) if views.has_view(transforms) else None
     indices = touched or interpreter_utils.to_range(jax.tree.map(int, transforms))
-    axes = [
-        range(index.start, index.stop, index.step or 1)
-        if isinstance(index, slice)
-        else range(index, index + 1)
-        for index in indices
-    ]
+    axes = list(map(races.indices_of, indices))
     axes += map(range, buffer.shape[len(axes) :])
     size = math.prod(map(len, axes)) * dtypes.itemsize_bits(buffer.dtype) // 8
     return Region(
