@@ -1,8 +1,8 @@
 import contextlib
 import functools
 import http.server
+import json
 import os
-import re
 import shutil
 import threading
 
@@ -13,9 +13,11 @@ import paths
 from sites import Site
 
 SUB_PATH = "/some/where/"
-# Playwright matches a pattern itself, where a function would hold up each request for Python.
-OUTSIDE = re.compile(r"^(?!http://127\.0\.0\.1:|file:)")
-INDEX = re.compile(r"/search/search_index\.json$")
+LOCAL = ("http://127.0.0.1:", "file:", "blob:", "data:")
+# The browser itself reaches no other host. A route of Playwright's would turn off its cache.
+NO_OTHER_HOST = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+# The first is the one that Playwright would install, and takes the least time over a page.
+CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 EMPTY_INDEX = {
     "config": {"lang": ["en"], "separator": " ", "pipeline": [], "fields": {}},
     "docs": [],
@@ -28,8 +30,24 @@ class _Handler(http.server.SimpleHTTPRequestHandler):
         inside = path.startswith(SUB_PATH)
         return super().translate_path(path[len(SUB_PATH) - 1 :] if inside else "/missing")
 
+    def end_headers(self):
+        if "/assets/" in self.path:  # a test may rebuild its pages, so those are not kept
+            self.send_header("Cache-Control", "max-age=600")
+        super().end_headers()
+
     def log_message(self, *_):
         pass
+
+
+class _HandlerWithoutSearch(_Handler):
+    """With the real index, each page would spend a second on indexing the course."""
+
+    def do_GET(self):
+        if not self.path.endswith("/search/search_index.json"):
+            return super().do_GET()
+        self.send_response(200)
+        self.end_headers()
+        return self.wfile.write(json.dumps(EMPTY_INDEX).encode())
 
 
 @pytest.fixture(scope="session")
@@ -38,8 +56,9 @@ def serve():
     with contextlib.ExitStack() as servers:
 
         @functools.cache
-        def start(folder):
-            handler = functools.partial(_Handler, directory=folder)
+        def start(folder, searches=False):
+            kind = _Handler if searches else _HandlerWithoutSearch
+            handler = functools.partial(kind, directory=folder)
             server = servers.enter_context(
                 http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler)
             )
@@ -58,11 +77,10 @@ def root(tmp_path_factory, session, serve):
 
 @pytest.fixture(scope="session")
 def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    on_path = next(filter(None, map(shutil.which, names)), None)
+    on_path = next(filter(None, map(shutil.which, CHROMIUMS)), None)
     with sync_playwright() as playwright:
         try:
-            chromium = playwright.chromium.launch(executable_path=on_path)
+            chromium = playwright.chromium.launch(executable_path=on_path, args=[NO_OTHER_HOST])
         except Error as error:
             (pytest.fail if os.environ.get("CI") else pytest.skip)(f"NO CHROMIUM: {error.message}")
         yield chromium
@@ -74,16 +92,14 @@ def visit(browser):
     """Opens an address in a new profile. A script error or an outside request fails the test."""
     faults, contexts = [], []
 
-    def keep_local(route):
-        faults.append(f"outside request: {route.request.url}")
-        route.abort()
+    def note_if_outside(request):
+        if not request.url.startswith(LOCAL):
+            faults.append(f"outside request: {request.url}")
 
-    def open_page(address, width=1440, searches=False, **options):
+    def open_page(address, width=1440, **options):
         context = browser.new_context(viewport={"width": width, "height": 900}, **options)
         contexts.append(context)
-        context.route(OUTSIDE, keep_local)
-        if not searches:  # or each page would spend a second on indexing the course
-            context.route(INDEX, lambda route: route.fulfill(json=EMPTY_INDEX))
+        context.on("request", note_if_outside)
         context.on("weberror", lambda error: faults.append(str(error.error)))
         page = context.new_page()
         page.goto(address)

@@ -72,7 +72,7 @@ def test_text_that_matches_nothing_says_so(visit, serve, course):
 
 
 def test_site_search_puts_a_pasted_messages_entry_first(visit, serve, course, messages):
-    page = visit(serve(course) + "path/mosaic/tiling/", searches=True)
+    page = visit(serve(course, searches=True) + "path/mosaic/tiling/")
     search = page.locator("input[name=query]")
     search.click()
     first = page.locator(".md-search-result__link").first

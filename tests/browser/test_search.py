@@ -54,8 +54,8 @@ QUERIES = {
 
 @pytest.fixture
 def search(course, serve, visit):
-    root = serve(course)
-    page = visit(root + "glossary/", searches=True)
+    root = serve(course, searches=True)
+    page = visit(root + "glossary/")
     box, count = page.get_by_placeholder("Search"), page.locator(".md-search-result__meta")
 
     def pages_for(query):
