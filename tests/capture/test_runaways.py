@@ -6,6 +6,7 @@ import pytest
 
 from sites import KERNELS
 from sublane import MachineError
+from sublane.session import open_stages
 from waiting import eventually, is_running
 
 MIB = 2**20
@@ -103,9 +104,9 @@ def test_the_open_passes_have_the_same_limit(session):
     kernel = session.configured(compiler="open").kernel(
         KERNELS / "softmax.py", "f32[2048,4096]", rows=2048
     )
-    assert kernel.lowered.failure is None
+    lowered, call = kernel.lowered, kernel.captured  # under the limit, lowering could stop first
     kernel.captures.limits = type(kernel.captures.limits)(memory_bytes=MIB)
-    failure = kernel.laid_out.failure
+    failure = open_stages.laid_out(kernel.captures, "v5e", lowered, call).failure
     assert failure.stage == "layout" and "limit of 1 MiB" in failure.message
 
 
