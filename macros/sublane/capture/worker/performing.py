@@ -12,9 +12,9 @@ import msgspec
 import numpy as np
 
 from sublane.capture import inputs
-from sublane.capture.jobs import KINDS, Job
+from sublane.capture.jobs import KINDS, RUN, Job
 from sublane.capture.protocol import Done, Entered, Opened
-from sublane.capture.worker import environment, targets
+from sublane.capture.worker import compilation_cache, environment, targets
 from sublane.capture.worker.failures import describe
 from sublane.capture.worker.loading import subjects
 from sublane.capture.worker.loading.sample import Sample
@@ -80,6 +80,8 @@ def perform(
     sample.dump_flags, sample.resident = kind.dump_flags, resident
     jax.config.update("jax_enable_x64", request.precision.x64)
     jax.config.update("jax_default_matmul_precision", request.precision.matmul)
+    if kind is RUN:
+        compilation_cache.use(folder.parent)
     random.seed(0)
     np.random.seed(0)
     sys.path[:0] = request.search_path
