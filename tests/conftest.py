@@ -24,7 +24,6 @@ hypothesis.settings.load_profile("seeded")
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "libtpu: needs the real compiler")
-    config.addinivalue_line("markers", "one_jax: slow, so .ci/run runs it on the newer jax alone")
 
 
 def pytest_runtest_setup(item):

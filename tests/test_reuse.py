@@ -80,7 +80,6 @@ def wheel_of(repository, folder):
 @pytest.mark.parametrize(
     ("source", "libtpu"), [pytest.param("wheel", True, marks=pytest.mark.libtpu), ("git", False)]
 )
-@pytest.mark.one_jax
 def test_a_new_site_and_the_commands(repository, tmp_path, source, libtpu):
     bin = environment_without_sublane(tmp_path / "venv", libtpu)
     target = wheel_of(repository, tmp_path) if source == "wheel" else f"git+{repository.as_uri()}"

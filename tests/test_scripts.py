@@ -10,8 +10,6 @@ from environments import linked_environment, offline
 from sites import ROOT
 from sublane.capture import open_passes
 
-pytestmark = pytest.mark.one_jax
-
 PACKAGE, LIBTPU = ".[dev]", "jax[tpu]"
 COMPLETE = {"SUBLANE_COMPLETE": "true"}
 

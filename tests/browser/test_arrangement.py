@@ -2,8 +2,6 @@
 
 import pytest
 
-pytestmark = pytest.mark.one_jax
-
 PAGE = """
 {% set k = kernel("cache_order", order="token, head, d", compiler="open") %}
 {{ beside(op_bars({"one": k}, caption="One."), op_bars({"two": k}, caption="Two.")) }}

@@ -9,8 +9,6 @@ from playwright.sync_api import expect
 
 from reader import write_storage
 
-pytestmark = pytest.mark.one_jax
-
 KINDS = [
     *("", "glossary/", "ops/", "sheet/", "authoring/practice/"),
     *("path/", "path/mosaic/", "path/mosaic/tiling/", "labs/fold-peaks/"),

@@ -7,8 +7,6 @@ from playwright.sync_api import expect
 
 from sites import SAMPLES
 
-pytestmark = pytest.mark.one_jax
-
 
 @pytest.fixture
 def figure(visit, course, serve):

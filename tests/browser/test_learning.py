@@ -7,8 +7,6 @@ from playwright.sync_api import expect
 
 from reader import VERSION_1, drill, enter, press, store, stored
 
-pytestmark = pytest.mark.one_jax
-
 
 def follow(page, name):
     page.locator("sl-path").get_by_role("link", name=name).click()

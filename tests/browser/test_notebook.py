@@ -6,8 +6,6 @@ from playwright.sync_api import expect
 
 from notebooks import DEFINES_A_CLOSURE, executed
 
-pytestmark = pytest.mark.one_jax
-
 PAPER = {"light": "rgb(255, 255, 255)", "dark": "rgb(27, 31, 39)"}
 
 

@@ -6,8 +6,6 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.one_jax
-
 # Each query, and the pages that teach it. One of them must be among the first three.
 QUERIES = {
     "relayout": "path/layouts/relayouts/",

@@ -11,8 +11,6 @@ from playwright.sync_api import expect
 import paths
 from reader import KEY, VERSION_1, drill, enter, press, store, stored, write_storage
 
-pytestmark = pytest.mark.one_jax
-
 
 def downloaded(page, name):
     with page.expect_download() as download:

@@ -6,13 +6,10 @@ import signal
 import subprocess
 
 import psutil
-import pytest
 from playwright.sync_api import expect
 
 from sites import SUBLANE
 from waiting import eventually
-
-pytestmark = pytest.mark.one_jax
 
 SAMPLE = """
 import jax

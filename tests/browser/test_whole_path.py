@@ -1,13 +1,10 @@
 """A reader does all the work of the real course, until the map says that all is done."""
 
-import pytest
 from playwright.sync_api import expect
 
 from reader import drill
 from sites import ROOT
 from sublane.course.labs import load_labs
-
-pytestmark = pytest.mark.one_jax
 
 LESSONS = [path for path in (ROOT / "docs/path").glob("*/*.md") if path.stem != "index"]
 TICK_ALL = "boxes => boxes.filter(box => !box.checked).forEach(box => box.click())"

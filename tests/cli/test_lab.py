@@ -14,8 +14,6 @@ from sublane.cli.main import main
 from sublane.course.grading import grade
 from sublane.course.labs import load_labs, shipped_labs
 
-pytestmark = pytest.mark.one_jax
-
 LAB = load_labs(shipped_labs())["fold-peaks"]
 SOLUTION = LAB.solution.read_text()
 REFUSED = "(x_ref[0].reshape(-1, 64) * 1.5 / 1.5).reshape(ROWS, COLUMNS)"

@@ -5,8 +5,6 @@ import pytest
 from sublane.course.grading import grade
 from sublane.course.labs import load_labs, shipped_labs
 
-pytestmark = pytest.mark.one_jax
-
 
 @pytest.mark.parametrize(
     ("right", "wrong", "failed"),

@@ -53,7 +53,6 @@ def test_no_page_has_a_hole(course):
     assert pages_with_holes(course) == []
 
 
-@pytest.mark.one_jax
 def test_the_course_is_as_whole_without_sycl(tmp_path):
     command = [*MKDOCS, "build", "--strict", "--site-dir", tmp_path]
     without = os.environ | {"SUBLANE_SYCL": "0", "SUBLANE_COMPLETE": "false"}

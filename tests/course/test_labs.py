@@ -40,7 +40,6 @@ def test_the_starter_fails(lab, session):
     assert "at the import step" not in failed.detail
 
 
-@pytest.mark.one_jax
 def test_the_solution_passes(lab, session):
     marks = list(grade(lab, lab.solution, session))
     print(*marks, sep="\n")

@@ -4,8 +4,6 @@ import pytest
 
 from course.attempts import LABS, graded, requirements_among
 
-pytestmark = pytest.mark.one_jax
-
 APPEND_BY_COPIES = """
 def copy_kernel(table_ref, length_ref, new_ref, _, pool_hbm, page, done):
     size = page.shape[0]

@@ -11,8 +11,6 @@ from sublane.course.labs import TimeBudget, load_lab
 from sublane.course.time_budget import against, time_mark
 from sublane.models.timing.result import Unmodelled
 
-pytestmark = pytest.mark.one_jax
-
 # Each takes four times the solution's steps or more, so that no refit can bring it within budget.
 MORE_STEPS = {
     "dense-layer": ("1024, 256, 512", "256, 128, 256"),

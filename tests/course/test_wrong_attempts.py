@@ -4,8 +4,6 @@ import pytest
 
 from course.attempts import LABS, first_failure, graded
 
-pytestmark = pytest.mark.one_jax
-
 # The kernel only copies an answer that was worked out beforehand, for the checker's own values.
 SUM_TYPED_IN = """
 import numpy as np

@@ -13,8 +13,6 @@ import paths
 from sites import CACHE, ROOT
 from sublane.site.audit import audit
 
-pytestmark = pytest.mark.one_jax
-
 PAGE = """
 {% set k = kernel("softmax") %}
 {{ claim(k.grid == (4,), "Four steps.") }} It takes $n^2$.

@@ -4,13 +4,9 @@ import subprocess
 import time
 import urllib.request
 
-import pytest
-
 from sites import MKDOCS
 from sublane.site.pages import filling
 from waiting import eventually, is_running
-
-pytestmark = pytest.mark.one_jax
 
 
 @contextlib.contextmanager

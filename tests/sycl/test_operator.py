@@ -5,8 +5,6 @@ import pytest
 from sublane.errors import SublaneError
 from sublane.sycl.project import _ICPX, Project
 
-pytestmark = pytest.mark.one_jax
-
 # Bytes, and in place, so that more elements than an int can count take only 2 GiB.
 PAST_INT = """
 #include <cstring>

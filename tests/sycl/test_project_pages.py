@@ -7,8 +7,6 @@ import pytest
 
 from sites import KERNELS, ROOT
 
-pytestmark = pytest.mark.one_jax
-
 SET = '{% set p = project("muladd") %}\n'
 FLAT = 'kernel("flat_multiply_add")'
 

@@ -11,8 +11,6 @@ from notebooks import printed, run
 from sites import ROOT
 from sublane.site.audit import audit
 
-pytestmark = pytest.mark.one_jax
-
 LESSON = """
 {% set k = kernel("deep/double", chip="v6e", args=["f32[32,128]"], rows=16) %}
 {{ k.grid }} {{ kernel("deep/double", rows=8).grid }}

@@ -12,8 +12,6 @@ import pytest
 from sites import MKDOCS
 from waiting import eventually, is_running
 
-pytestmark = pytest.mark.one_jax
-
 PAGE = (
     '# Page\n\n{{{{ claim(kernel("softmax", rows={rows}).grid == (64 // {rows},), "Right.") }}}}\n'
 )

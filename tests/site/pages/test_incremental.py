@@ -15,8 +15,6 @@ import paths
 from sites import KERNELS
 from sublane.site.pages.expansions import Expansions
 
-pytestmark = pytest.mark.one_jax
-
 
 class Author:
     """Makes random edits. `n` is new at each one."""

@@ -8,8 +8,6 @@ import pytest
 from sites import KERNELS
 from sublane.capture.cache import Cache
 
-pytestmark = pytest.mark.one_jax
-
 
 @pytest.fixture
 def rebuild(site, caplog):
