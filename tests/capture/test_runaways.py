@@ -104,6 +104,7 @@ def test_the_open_passes_have_the_same_limit(session):
     kernel = session.configured(compiler="open").kernel(
         KERNELS / "softmax.py", "f32[2048,4096]", rows=2048
     )
+    assert kernel.lowered.failure is None
     lowered, call = kernel.lowered, kernel.captured  # under the limit, lowering could stop first
     kernel.captures.limits = type(kernel.captures.limits)(memory_bytes=MIB)
     failure = open_stages.laid_out(kernel.captures, "v5e", lowered, call).failure
